@@ -1,0 +1,18 @@
+//! The engines' traits, and the findings that they return. The runtime knows engines only through these.
+
+mod injection;
+mod judging;
+mod learning;
+mod loops;
+mod observer;
+mod rules;
+
+pub use injection::{Edit, Entry, InjectError, Injector, RulesFiles, Targets};
+pub use judging::{
+    Background, Case, Condenser, Dimension, Judge, JudgeError, Scorecard, Scores, Strength, Target, Unscorable,
+    Weakness,
+};
+pub use learning::{Correction, Evidence, Learner, Sighting, Suggestion};
+pub use loops::{Loop, LoopDetector};
+pub use observer::{Observer, SavedState, StateError};
+pub use rules::{Check, Outcome, Rule, Validator, Verdict};

@@ -1,0 +1,13 @@
+//! Everything that touches the world. The CLI and the plugin each supply their own.
+
+mod environment;
+mod files;
+mod model;
+mod process;
+mod sql;
+
+pub use environment::Environment;
+pub use files::{FileKind, Files, Metadata};
+pub use model::{Model, ModelError, Request};
+pub use process::{Command, Output, Process};
+pub use sql::{Access, Databases, Sql, SqlError, Value};

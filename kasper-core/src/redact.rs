@@ -1,0 +1,226 @@
+//! Removes secrets from text before it is stored, shown or sent.
+
+use std::{borrow::Cow, ops::Range, sync::LazyLock};
+
+use regex::bytes::{Regex, RegexBuilder};
+
+use crate::session::Text;
+
+/// What stands in a secret's place.
+pub const MASK: &str = "[redacted]";
+
+/// Secrets known by their own shape. The whole match goes.
+const SHAPES: &[&str] = &[
+    r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|\z)",
+    // The end of a key whose start was cut off.
+    r"(?:[A-Za-z0-9+/=]{2,}(?:\r?\n|\\n)[\s\d\x80-\xff]*)+-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----",
+    r"(?:\b|\\[nt])(?:sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{12,}|whsec_\w{16,}|gsk_\w{20,}|xai-\w{20,})",
+    r"gh[pousr]_[A-Za-z0-9]{16,}|github_pat_\w{20,}|gl(?:pat|rt|dt|ptt)-[\w-]{16,}",
+    r"xox[abeprs]-[\w-]{10,}|xapp-\d-[\w-]{10,}",
+    r"hooks\.slack\.com/services/[\w/]{16,}|discord(?:app)?\.com/api/webhooks/[\w/-]{16,}",
+    r"(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|ya29\.[\w-]{20,}|GOCSPX-[\w-]{20,}",
+    r"(?:npm|hf|dop_v1|shp(?:at|ss)|sbp|lin_api)_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{20,}|hv[sb]\.[\w-]{24,}",
+    r"SG\.[\w-]{16,}\.[\w-]{16,}|AGE-SECRET-KEY-1\w{20,}|dckr_pat_[\w-]{20,}|\b\d{8,10}:AA[\w-]{30,}",
+    r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
+];
+
+/// Secrets known by what stands before them. Only the group goes.
+const PLACES: &[&str] = &[
+    r"://[^\s/:@]*:([^\s/]+)@",
+    r"://([\w-]{20,})@",
+    r#"(?i:authorization)\\?["']?\s*[:=]\s*\\?["']?(?:(?i:basic|bearer|token|digest) +)?([\w.~+/=-]{8,})"#,
+    r"(?i:bearer) +([\w.~+/=-]{16,})",
+    r#"(?i:cookie): *([\w.-]+=[^\r\n"']{8,})"#,
+    r#"\bcurl [^\n]*?(?:-u|--user)[ =]?["']?[^\s:]+:([^\s"']+)"#,
+    r"\b(?:mysql\w*|mariadb|sshpass) (?:[^\n|;&]*? )?-p(\S{4,})|\bsshpass -p (\S+)",
+];
+
+/// A name that announces a secret, and the value given to it. The value goes unless it is plainly code or prose.
+const ASSIGNMENT: &str = concat!(
+    r"(?i:(pass(?:word|wd|phrase)|[_.]pwd|_pass)|secret|token|credentials?|_auth",
+    r"|(?:api|access|private|secret|account|signing|encryption|master|license)[ _-]?key|[?&](?:sig|signature|key))",
+    r#"(?i:[_-]?(?:key|base|value|id))*(?:\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*|( is | ))"#,
+    r#"(?:\\?"([^"\r\n]*)"|'([^'\r\n]*)'|([^\s"'`,;&]+))"#,
+);
+
+struct Patterns {
+    shapes: Regex,
+    places: Regex,
+    assignment: Regex,
+}
+
+static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
+    // ASCII classes compile a hundred times faster than Unicode ones, which a hook would feel.
+    let compile = |pattern: &str| RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is constant");
+    Patterns { shapes: compile(&SHAPES.join("|")), places: compile(&PLACES.join("|")), assignment: compile(ASSIGNMENT) }
+});
+
+/// Replaces everything that is shaped like a secret with [`MASK`].
+///
+/// ```
+/// assert_eq!(kasper_core::redact::redact("psql postgres://app:s3cr3t@db/main"), "psql postgres://app:[redacted]@db/main");
+/// ```
+pub fn redact(text: &str) -> Cow<'_, str> {
+    let mut secrets = secrets(text.as_bytes());
+    if secrets.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    secrets.sort_by_key(|secret| secret.start);
+    let (mut clean, mut done) = (String::with_capacity(text.len()), 0);
+    for secret in secrets {
+        if secret.start >= done {
+            clean.push_str(&text[done..text.floor_char_boundary(secret.start).max(done)]);
+            clean.push_str(MASK);
+        }
+        done = done.max(text.ceil_char_boundary(secret.end));
+    }
+    clean.push_str(&text[done..]);
+    Cow::Owned(clean)
+}
+
+/// The start of `text`, redacted, on one line, in at most `chars` characters.
+pub fn quote(text: &str, chars: usize) -> String {
+    // Redact more than is kept, so that a secret which the cut would split is seen whole.
+    let text = Text::<()>::new(text.trim());
+    let head = text.head(chars.saturating_mul(4).saturating_add(512));
+    let mut line = redact(&head).split_whitespace().collect::<Vec<_>>().join(" ");
+    if line.chars().nth(chars).is_some() || head.len() < text.get().len() {
+        line = line.chars().take(chars.saturating_sub(1)).chain(['…']).collect();
+    }
+    line
+}
+
+fn secrets(text: &[u8]) -> Vec<Range<usize>> {
+    let Patterns { shapes, places, assignment } = &*PATTERNS;
+    let mut found: Vec<_> = shapes.find_iter(text).map(|shape| shape.range()).collect();
+    let placed = places.captures_iter(text).filter_map(|place| place.iter().skip(1).flatten().next());
+    found.extend(placed.filter(|value| !is_placeholder(value.as_bytes())).map(|value| value.range()));
+
+    let mut from = 0;
+    while let Some(parts) = assignment.captures_at(text, from) {
+        let Some(value) = parts.iter().skip(3).flatten().next() else { break };
+        let context =
+            Context { password: parts.get(1).is_some(), prose: parts.get(2).is_some(), bare: parts.get(5).is_some() };
+        if context.makes_secret(value.as_bytes(), text[..value.start()].ends_with(b"=")) {
+            found.push(value.range());
+            from = value.end();
+        } else {
+            // A harmless value may itself be the next name, as in `token: password=…`.
+            from = value.start().max(value.end().saturating_sub(256));
+        }
+    }
+    found
+}
+
+/// How a value was given to a name that announces a secret.
+struct Context {
+    /// The name says "password", and those may be any word.
+    password: bool,
+    /// Only a space or "is" joins them.
+    prose: bool,
+    /// The value has no quotes.
+    bare: bool,
+}
+
+impl Context {
+    fn makes_secret(&self, value: &[u8], after_equals: bool) -> bool {
+        let has = |test: fn(&u8) -> bool| value.iter().any(test);
+        let mixed = has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic);
+        let call = value.iter().position(|byte| b"([<{".contains(byte)).is_some_and(|at| {
+            self.bare && value[..at].iter().all(|byte| byte.is_ascii_alphabetic() || b"_.:".contains(byte))
+        });
+        if is_placeholder(value) || call || (has(u8::is_ascii_whitespace) && (self.prose || !self.password)) {
+            return false;
+        }
+        let literal = !self.prose && (!self.bare || after_equals);
+        match (self.password, literal) {
+            (true, true) => value.len() >= 4,
+            (true, false) => value.len() >= 6 && (has(u8::is_ascii_digit) || (!self.prose && is_wordless(value))),
+            (false, true) => value.len() >= 8 && (mixed || value.len() >= 12),
+            (false, false) if self.prose => value.len() >= 16 && mixed && !has(|byte| *byte == b'.'),
+            (false, false) => (value.len() >= 8 && mixed) || (value.len() >= 20 && !has(|byte| b"._".contains(byte))),
+        }
+    }
+}
+
+/// Whether `value` is no type name or field access, as in `password: String` or `password: user.password`.
+fn is_wordless(value: &[u8]) -> bool {
+    let lower = value.to_ascii_lowercase();
+    !value.contains(&b'.')
+        && !["string", "password", "required", "optional"].iter().any(|word| lower == word.as_bytes())
+}
+
+/// Whether `value` only stands for a secret: a variable, a template or an earlier mask.
+fn is_placeholder(value: &[u8]) -> bool {
+    let variable = |name: &[u8]| name.iter().all(|byte| byte.is_ascii_uppercase() || b"_\\".contains(byte));
+    ["${", "$(", "{{", "<", "***", MASK].iter().any(|start| value.starts_with(start.as_bytes()))
+        || value.strip_prefix(b"$").is_some_and(variable)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    const RANDOM: &str = "Zq8x2LmN4pR7vT1wY5bC9dF3gH6jK0sA7eU2";
+
+    #[test]
+    fn secrets_go_and_their_surroundings_stay() {
+        for (template, expected) in [
+            ("key sk-ant-api03-§ here", "key § here"),
+            ("ghp_§, github_pat_§", "§, §"),
+            ("xoxb-12-§ AIza§ npm_§", "§ § §"),
+            ("eyJ§.eyJ§.§ ok", "§ ok"),
+            ("export OPENAI_API_KEY=§ && make", "export OPENAI_API_KEY=§ && make"),
+            ("aws_secret_access_key = §/x+y", "aws_secret_access_key = §"),
+            (r#"{"client_secret": "§", "id": 3}"#, r#"{"client_secret": "§", "id": 3}"#),
+            (r#"{\"token\":\"§\"}"#, r#"{\"token\":\"§"}"#),
+            ("-H 'Authorization: Bearer §'", "-H 'Authorization: Bearer §'"),
+            ("https://me:p@ss§@example.com/x", "https://me:§@example.com/x"),
+            ("curl -s -u admin:§ localhost", "curl -s -u admin:§ localhost"),
+            ("mysql -u root -p§ shop", "mysql -u root -p§ shop"),
+            ("login --token § --yes", "login --token § --yes"),
+            ("PGPASSWORD=swordfish psql", "PGPASSWORD=§ psql"),
+            ("password: swordfish", "password: §"),
+            ("the password is hunter2", "the password is §"),
+            ("password = 'correct horse é'", "password = '§'"),
+            ("token: password=swordfish", "token: password=§"),
+            ("a\n-----BEGIN RSA PRIVATE KEY-----\n§\n-----END RSA PRIVATE KEY-----\nb", "a\n§\nb"),
+            ("a\n-----BEGIN PRIVATE KEY-----\n§", "a\n§"),
+            ("…\n§\n§==\n-----END OPENSSH PRIVATE KEY-----", "…\n§"),
+        ] {
+            assert_eq!(redact(&template.replace('§', RANDOM)), expected.replace('§', MASK), "{template}");
+        }
+    }
+
+    #[test]
+    fn code_and_prose_about_secrets_are_left_alone() {
+        for text in [
+            "let token = lexer.next_token();",
+            "max_tokens: 4096, input_tokens=120000",
+            "password: String,",
+            "the token is expired, so reset the password first",
+            "API_KEY=$OPENAI_API_KEY TOKEN=${{ secrets.TOKEN }}",
+            "git checkout task-add-a-long-branch-name 3fce3b5b0236da2df6d99672afb8a719642eca7f",
+            "see http://localhost:3000/users/@me and git@example.com:team/app.git",
+        ] {
+            assert_eq!(redact(text), text);
+        }
+    }
+
+    #[test]
+    fn a_quote_never_ends_in_half_a_secret() {
+        assert_eq!(quote(&format!("use\n  ghp_{RANDOM} for the push"), 12), "use [redact…");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_key_goes_whatever_surrounds_it(before in "(token|password=|é|語|://|:|@|\"| |\n){0,8}", after in "\\PC{0,20}") {
+            let text = format!("{before} ghp_{RANDOM} {after}");
+            prop_assert!(!redact(&text).contains(RANDOM));
+        }
+    }
+}

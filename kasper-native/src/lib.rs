@@ -1,0 +1,34 @@
+//! The ports of [`kasper_core::ports`] on a real operating system. Under WebAssembly the host supplies its own.
+
+#![cfg(not(target_family = "wasm"))]
+
+mod files;
+mod process;
+mod sql;
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use kasper_core::{Timestamp, ports::Environment};
+
+/// This machine, as `Files`, `Databases` and `Process`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Native;
+
+impl Native {
+    /// The present moment.
+    pub fn now() -> Timestamp {
+        timestamp(SystemTime::now())
+    }
+
+    /// The variables of this process that are valid Unicode.
+    pub fn environment() -> Environment {
+        std::env::vars_os()
+            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+            .collect()
+    }
+}
+
+fn timestamp(time: SystemTime) -> Timestamp {
+    let millis = time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+    Timestamp::from_millis(i64::try_from(millis).unwrap_or(i64::MAX))
+}
