@@ -1,0 +1,79 @@
+//! Claude Code: one JSONL file for each session and each sub-agent.
+
+mod places;
+mod prompts;
+mod queue;
+mod reader;
+mod record;
+mod results;
+
+use std::path::Path;
+
+use kasper_core::{
+    engines::{RulesFiles, SavedState},
+    ports::{Environment, Files},
+    session::{Role, SessionInfo},
+};
+
+use crate::{
+    host::Host,
+    json::{Json, Object},
+    list::{Finder, Project, file_name, folder_name},
+    read::{LineReader, restore},
+};
+
+const LARGEST_META_FILE: u64 = 1 << 20;
+
+pub(crate) struct ClaudeCode;
+
+impl Host for ClaudeCode {
+    fn name(&self) -> &'static str {
+        "claude-code"
+    }
+
+    fn rules_files(&self) -> Option<RulesFiles> {
+        Some(RulesFiles {
+            host: self.name(),
+            precedence: &[&["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"], &["AGENTS.md"]],
+            create: "AGENTS.md",
+            imports: true,
+            cap: None,
+        })
+    }
+
+    fn find(&self, finder: &mut Finder<'_>, env: &Environment, project: &Project<'_>) {
+        places::find(finder, env, project);
+    }
+
+    fn is_companion(&self, _: &dyn Files, path: &Path) -> bool {
+        match file_name(path) {
+            "tool-results" | "sessions-index.json" => true,
+            "journal.jsonl" => folder_name(path, 2) == "workflows",
+            name => name.ends_with(".meta.json"),
+        }
+    }
+
+    fn owns_record(&self, record: &Object<'_>) -> bool {
+        match record["type"].tag() {
+            // What `claude -p` prints looks alike, but has `session_id` alone and does not mark who wrote what.
+            "user" | "assistant" => {
+                record["message"].is_object() && (record["sessionId"].exists() || !record["session_id"].exists())
+            }
+            "summary" => record["leafUuid"].exists(),
+            "file-history-snapshot" => true,
+            kind => record["sessionId"].exists() && record::is_known(kind),
+        }
+    }
+
+    fn line_reader(&self, saved: &SavedState) -> Option<Box<dyn LineReader>> {
+        restore::<reader::Reader>(saved)
+    }
+
+    fn describe(&self, files: &dyn Files, path: &Path, info: &mut SessionInfo) {
+        if info.role == Role::Subagent
+            && let Ok(Some(meta)) = files.read_text(&path.with_extension("meta.json"), LARGEST_META_FILE)
+        {
+            info.agent = Json::parse(&meta).and_then(|meta| meta.get("agentType").owned());
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Claude Code's tool calls and results, and the words that a person types when refusing one.
+
+use kasper_core::session::{Channel, Status, Text, Tool};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    prompts::typed,
+    record::{Block, Record},
+};
+use crate::{
+    json::Json,
+    translate::{Events, Recent, exit_code},
+};
+
+const REFUSED: &str = "The user doesn't want to proceed";
+const WORDS_FOLLOW: &str = "the user said:\n";
+const NOTE_AFTER_WORDS: &str = "\n\nNote: The user's next message may contain";
+const STILL_RUNNING: &[&str] = &["Command running in background", "Async agent launched"];
+
+/// The earliest version known to start a failed command's output with its exit code.
+const FIRST_WITH_EXIT_CODE: [u32; 3] = [2, 0, 64];
+
+/// The calls that have no result yet.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Calls(Recent<ErrorAuthor, 64>);
+
+/// Who can have written an error that reads like a refusal with words.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+enum ErrorAuthor {
+    /// Only a person: the host starts all other errors of this tool differently.
+    Person,
+    /// The tool too, since its errors are logged as it gave them.
+    Tool,
+    /// The host, which words a declined question this way.
+    Host,
+}
+
+impl Calls {
+    pub fn call(&mut self, record: &Record<'_>, block: &Block<'_>, index: usize, events: &mut Events<'_>) {
+        let (id, name) = (events.call_id(block.id, index), block.name.string());
+        let author = match &*name {
+            "AskUserQuestion" => ErrorAuthor::Host,
+            "Bash" if is_before(record.version, FIRST_WITH_EXIT_CODE) => ErrorAuthor::Tool,
+            name if name.starts_with("mcp__") || name.contains("McpResource") => ErrorAuthor::Tool,
+            _ => ErrorAuthor::Person,
+        };
+        self.0.note(&id, author);
+        events.call(&id, &name, block.input);
+    }
+
+    pub fn result(&mut self, record: &Record<'_>, block: &Block<'_>, events: &mut Events<'_>) {
+        let id = block.id.id();
+        let author = self.0.take(&id).unwrap_or(ErrorAuthor::Tool);
+        let output = without_reminder(block.content);
+        if !block.is_error.is_true() {
+            let is_running = STILL_RUNNING.iter().any(|start| output.head(64).starts_with(start));
+            return events.result(&id, if is_running { Status::Unknown } else { Status::Succeeded }, None, output);
+        }
+
+        let error = output.get();
+        if !error.starts_with(REFUSED) {
+            let (code, output) = split_error(&error);
+            return events.result(&id, Status::Failed, code, output.into());
+        }
+        events.result(&id, Status::Stopped, None, error.as_ref().into());
+        let is_persons = match (author, record.tool_denial_kind.tag()) {
+            (ErrorAuthor::Host, _) => false,
+            (_, "user-rejected") | (ErrorAuthor::Person, "") => true,
+            _ => false,
+        };
+        if is_persons && let Some(words) = refusal_words(&error).and_then(typed).filter(|words| !words.is_empty()) {
+            events.person(&words, Channel::Refusal);
+        }
+    }
+}
+
+fn is_before(version: Json<'_>, other: [u32; 3]) -> bool {
+    version.exists() && version.tag().split('.').map(|number| number.parse().unwrap_or(0)).lt(other)
+}
+
+/// A result without the reminder that the host appends to it.
+fn without_reminder(content: Json<'_>) -> Text<'_, Tool> {
+    let escaped = content.tag();
+    if escaped.strip_suffix(r"\n").unwrap_or(escaped).ends_with("</system-reminder>")
+        && let Some((output, _)) = escaped.rsplit_once(r"\n\n<system-reminder>")
+        && !output.ends_with('\\')
+    {
+        return Text::escaped(output);
+    }
+    content.content()
+}
+
+/// The exit code that an error starts with, and the error without the host's framing.
+fn split_error(error: &str) -> (Option<i32>, &str) {
+    let (first, rest) = error.split_once('\n').unwrap_or((error, ""));
+    if let Some(code) = first.strip_prefix("Exit code ").and_then(exit_code) {
+        return (Some(code), rest);
+    }
+    let misuse = error.strip_prefix("<tool_use_error>").and_then(|error| error.strip_suffix("</tool_use_error>"));
+    (None, misuse.unwrap_or(error))
+}
+
+fn refusal_words(error: &str) -> Option<&str> {
+    let (preamble, words) = error.split_once(WORDS_FOLLOW)?;
+    (!preamble.contains('\n')).then(|| words.split_once(NOTE_AFTER_WORDS).map_or(words, |(words, _)| words))
+}
