@@ -59,8 +59,11 @@ pub struct Weakness {
     pub step: Step,
     /// The words that show it, redacted.
     pub quote: String,
-    /// An instruction that would prevent it.
+    /// An instruction that would prevent it, in fixed words that are the same for the whole kind.
     pub fix: String,
+    /// The model's own wording of a fix, redacted. Tool output may have shaped it: never apply it unasked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub advice: Option<String>,
     /// Where that instruction belongs.
     pub target: Target,
 }
@@ -156,6 +159,9 @@ pub trait Condenser: Sink {
 pub trait Case: Send + Sync {
     /// Identifies the turns that would be judged, and nothing else: not the rules, findings or settings.
     fn fingerprint(&self) -> Fingerprint;
+
+    /// The last step of those turns. A stored score that reaches further already covers them.
+    fn last_step(&self) -> Step;
 
     /// Exactly what would be sent.
     fn requests(&self) -> &[Request];

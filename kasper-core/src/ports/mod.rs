@@ -4,10 +4,12 @@ mod environment;
 mod files;
 mod model;
 mod process;
+mod program;
 mod sql;
 
 pub use environment::Environment;
 pub use files::{FileKind, Files, Metadata};
 pub use model::{Model, ModelError, Request};
 pub use process::{Command, Output, Process};
+pub use program::{Invocation, ModelCall, ModelChoice, ModelProgram};
 pub use sql::{Access, Databases, Sql, SqlError, Value};

@@ -1,0 +1,61 @@
+//! How to run a host's own program as a model without tools. These are descriptions: nothing here runs anything.
+
+use std::path::Path;
+
+use super::{Output, Request};
+
+/// A host's program, used as a model with the login that it already has.
+#[derive(Clone, Copy, Debug)]
+pub struct ModelProgram {
+    /// The host, as sessions name it.
+    pub host: &'static str,
+    /// Its name on the `PATH`.
+    pub program: &'static str,
+    /// Whose models it serves unless it is configured otherwise, or `None` if it serves anyone's.
+    pub provider: Option<&'static str>,
+    /// Why it cannot be run without tools that act, if that is so. Such a program is no default.
+    pub can_act: Option<&'static str>,
+    /// What a person runs to log in.
+    pub login: &'static str,
+    /// The arguments of runs that ask no model and tell how this installation must be called. They are made once.
+    pub probes: &'static [&'static [&'static str]],
+    /// How to make a call, or why this installation cannot.
+    pub invoke: fn(&ModelCall<'_>) -> Result<Invocation, String>,
+    /// The model's text in what the program printed, or the failure that it reported there.
+    pub reply: fn(&Output) -> Result<String, String>,
+}
+
+/// Which model a program is to use, in its host's own terms. What is `None` is left to the host's settings.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ModelChoice {
+    /// Who serves the model.
+    pub provider: Option<String>,
+    /// The model.
+    pub model: Option<String>,
+}
+
+/// All that an [`Invocation`] depends on.
+#[derive(Clone, Copy, Debug)]
+pub struct ModelCall<'a> {
+    /// What to ask.
+    pub request: &'a Request,
+    /// Whom to ask.
+    pub choice: &'a ModelChoice,
+    /// The empty, private folder that the program will run in. It is deleted afterwards.
+    pub folder: &'a Path,
+    /// What each of [`ModelProgram::probes`] printed.
+    pub probed: &'a [String],
+}
+
+/// One run of a program.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Invocation {
+    /// Its arguments.
+    pub args: Vec<String>,
+    /// Variables to set, beside the inherited ones.
+    pub env: Vec<(String, String)>,
+    /// Files to write first: a path within the folder, and the content.
+    pub files: Vec<(&'static str, String)>,
+    /// All that it reads on standard input.
+    pub stdin: String,
+}
