@@ -9,7 +9,11 @@ pub mod engines;
 mod fingerprint;
 pub mod ports;
 pub mod redact;
+#[cfg(feature = "script")]
+pub mod script;
 pub mod session;
+#[cfg(feature = "shell")]
+pub mod shell;
 mod time;
 
 pub use fingerprint::Fingerprint;

@@ -16,9 +16,11 @@ pub struct Loop {
     pub kind: String,
     /// Where it began.
     pub first_step: Step,
+    /// Where the latest call of it was made.
+    pub call_step: Step,
     /// How often the agent had gone round by then.
     pub repeats: u32,
-    /// What it kept doing or getting.
+    /// What it kept getting.
     pub quote: String,
 }
 
