@@ -1,0 +1,5 @@
+//! The kinds of check, one file each.
+
+mod substitution;
+
+pub(crate) use substitution::SubstitutionCheck;
