@@ -1,0 +1,40 @@
+//! Finds the rules file that an agent really reads, and plans edits to it. An edit is a value: nothing here writes.
+
+mod resolve;
+mod section;
+
+use std::path::{Path, PathBuf};
+
+use kasper_core::{
+    Timestamp,
+    engines::{Edit, Entry, InjectError, Injector, RulesFiles, Targets},
+    ports::Files,
+};
+
+use crate::{resolve::Folder, section::Document};
+
+/// Keeps Kasper's entries under one heading of a rules file.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SectionInjector;
+
+impl Injector for SectionInjector {
+    fn loaded(&self, files: &dyn Files, root: &Path, hosts: &[RulesFiles]) -> Vec<PathBuf> {
+        Folder { files, root }.loaded_by_any(hosts)
+    }
+
+    fn targets(&self, files: &dyn Files, root: &Path, hosts: &[RulesFiles], known: &[RulesFiles]) -> Targets {
+        Folder { files, root }.targets(hosts, known)
+    }
+
+    fn entries(&self, markdown: &str) -> Vec<(Entry, u32)> {
+        Document::parse(markdown).entries()
+    }
+
+    fn add(&self, markdown: &str, entry: &Entry) -> Result<Option<Edit>, InjectError> {
+        Document::parse(markdown).add(entry)
+    }
+
+    fn remove(&self, markdown: &str, stamp: Timestamp) -> Result<Option<Edit>, InjectError> {
+        Document::parse(markdown).remove(stamp)
+    }
+}
