@@ -1,0 +1,55 @@
+//! The judge's latest result for each session.
+
+use kasper_core::{Fingerprint, Timestamp, engines::Scorecard};
+use serde::{Deserialize, Serialize};
+
+use crate::{Store, StoreError, from_json};
+
+/// A score, with enough about its session to outlive the log.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ScoredSession {
+    /// The program that ran the session.
+    pub host: String,
+    /// The session's id.
+    pub session: String,
+    /// The id that it shares with its forks, resumes and sub-agents.
+    pub origin: String,
+    /// The agent that ran it.
+    pub agent: String,
+    /// For a sub-agent, the agent at the top, which it is rolled up into.
+    pub parent_agent: Option<String>,
+    /// The start of its first request, redacted.
+    pub title: String,
+    /// When it was last active.
+    pub at: Timestamp,
+    /// When it was scored.
+    pub scored_at: Timestamp,
+    /// Identifies the turns that were judged.
+    pub judged: Fingerprint,
+    /// The result.
+    pub card: Scorecard,
+}
+
+impl Store {
+    /// Every score, the latest session first.
+    pub fn scores(&self) -> Result<Vec<ScoredSession>, StoreError> {
+        self.rows("SELECT record FROM scores ORDER BY at DESC, session", &[], |row| from_json(row.first()?))
+    }
+
+    /// One session's score.
+    pub fn score(&self, host: &str, session: &str) -> Result<Option<ScoredSession>, StoreError> {
+        let sql = "SELECT record FROM scores WHERE host = ? AND session = ?";
+        Ok(self.rows(sql, &[host.into(), session.into()], |row| from_json(row.first()?))?.pop())
+    }
+
+    /// Keeps a score, in place of that session's earlier one.
+    pub fn put_score(&self, scored: &ScoredSession) -> Result<(), StoreError> {
+        let row = [
+            scored.host.as_str().into(),
+            scored.session.as_str().into(),
+            scored.at.millis().into(),
+            self.json(scored)?,
+        ];
+        self.execute("INSERT OR REPLACE INTO scores (host, session, at, record) VALUES (?, ?, ?, ?)", &row)
+    }
+}
