@@ -1,0 +1,135 @@
+//! The results of the commands that change something.
+
+use serde::Serialize;
+
+use crate::{
+    Page, Report,
+    page::{BAD, FAINT, FAIR, GOOD, PLAIN, STRONG},
+};
+
+/// A change to one file.
+#[derive(Clone, Debug, Serialize)]
+pub struct FileDiff {
+    /// The file, relative to the project's root.
+    pub file: String,
+    /// A unified diff, redacted.
+    pub diff: String,
+}
+
+impl FileDiff {
+    pub(crate) fn write(&self, page: &mut Page) {
+        page.verbatim(4, &self.diff, |line| match line.as_bytes() {
+            [b'+', b'+', b'+', ..] | [b'-', b'-', b'-', ..] | [b'@', ..] => FAINT,
+            [b'+', ..] => GOOD,
+            [b'-', ..] => BAD,
+            _ => PLAIN,
+        });
+    }
+}
+
+/// What a person can decide about a lesson.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Decision {
+    /// To write it.
+    Applied,
+    /// Never to see it again.
+    Rejected,
+    /// To take it out.
+    RolledBack,
+}
+
+impl Decision {
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::Applied => "Applied",
+            Self::Rejected => "Rejected",
+            Self::RolledBack => "Rolled back",
+        }
+    }
+}
+
+/// The result of `apply`, `reject` or `rollback`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Changes {
+    /// What was decided.
+    pub decision: Decision,
+    /// The lessons concerned. Empty if there were none to act on.
+    pub lessons: Vec<LessonChange>,
+}
+
+/// What became of one lesson.
+#[derive(Clone, Debug, Serialize)]
+pub struct LessonChange {
+    /// Its number.
+    pub number: i64,
+    /// Its words.
+    pub text: String,
+    /// The files that changed.
+    pub diffs: Vec<FileDiff>,
+    /// What the person should know besides.
+    pub warnings: Vec<String>,
+}
+
+impl Report for Changes {
+    fn write(&self, page: &mut Page) {
+        for lesson in &self.lessons {
+            page.heading(&format!("{} [{}] {}", self.decision.word(), lesson.number, lesson.text));
+            lesson.diffs.iter().for_each(|diff| diff.write(page));
+            lesson.warnings.iter().for_each(|warning| page.line(4, FAIR, warning));
+        }
+        page.next(&match (self.decision, self.lessons.last()) {
+            (Decision::RolledBack, None) => {
+                "Nothing to roll back: the rules files hold no entry that Kasper wrote from here.".into()
+            }
+            (_, None) => "No lesson is waiting. `kasper improve` looks for some.".into(),
+            (Decision::Applied, Some(last)) => {
+                format!("Agents read it from their next session on. `kasper rollback {}` undoes it.", last.number)
+            }
+            (Decision::Rejected, Some(_)) => "It will not be proposed again.".into(),
+            (Decision::RolledBack, Some(last)) => {
+                format!("It will not be proposed again. `kasper apply {}` puts it back.", last.number)
+            }
+        });
+    }
+}
+
+/// The result of `auto`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Auto {
+    /// Whether background passes may edit this project.
+    pub auto: bool,
+}
+
+impl Report for Auto {
+    fn write(&self, page: &mut Page) {
+        if self.auto {
+            page.line(0, STRONG, "Automatic edits are allowed in this project.");
+            page.line(0, PLAIN, "Only a background pass makes them, and this version runs none: use `kasper apply`.");
+        } else {
+            page.line(0, STRONG, "Automatic edits are off in this project.");
+            page.line(0, PLAIN, "Every lesson waits for `kasper apply`.");
+        }
+    }
+}
+
+/// The result of `reset`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Reset {
+    /// Whether the store was cleared, or only described.
+    pub cleared: bool,
+    /// The store's folder.
+    pub store: String,
+}
+
+impl Report for Reset {
+    fn write(&self, page: &mut Page) {
+        let verb = if self.cleared { "Cleared" } else { "This would clear" };
+        page.line(0, STRONG, &format!("{verb} this project's findings, scores, lessons and rejections, in"));
+        page.verbatim(2, &self.store, |_| PLAIN);
+        page.line(0, PLAIN, "Rules files, backups and the choice of `auto` stay. Rules applied so far can then only be removed by hand.");
+        if !self.cleared {
+            page.next("Nothing has changed. To confirm: `kasper reset --force`.");
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! The result of `history`.
+
+use kasper_core::Timestamp;
+use serde::Serialize;
+
+use crate::{
+    Decision, Page, Report, ScoredReport,
+    page::{FAINT, PLAIN},
+    status::no_scores,
+};
+
+/// How many sessions the terminal shows.
+const SHOWN: usize = 20;
+/// How many weaknesses of each.
+const WEAKNESSES: usize = 3;
+
+/// Scored sessions and decided lessons.
+#[derive(Clone, Debug, Serialize)]
+pub struct History {
+    /// The agent that the sessions are limited to.
+    pub agent: Option<String>,
+    /// Every agent with a score, whatever `agent` is.
+    pub known_agents: Vec<String>,
+    /// The latest first.
+    pub sessions: Vec<ScoredReport>,
+    /// The latest first.
+    pub lessons: Vec<PastLesson>,
+}
+
+/// A lesson that the person has decided about.
+#[derive(Clone, Debug, Serialize)]
+pub struct PastLesson {
+    /// Its number.
+    pub number: i64,
+    /// Its words.
+    pub text: String,
+    /// What they decided.
+    pub decision: Decision,
+    /// When.
+    pub at: Timestamp,
+    /// The files that hold it now. An applied lesson that is in none is dormant.
+    pub files: Vec<String>,
+}
+
+impl Report for History {
+    fn write(&self, page: &mut Page) {
+        if self.sessions.is_empty() {
+            page.next(&no_scores(self.agent.as_deref(), &self.known_agents));
+        } else {
+            page.heading("Sessions");
+        }
+        self.sessions.iter().take(SHOWN).for_each(|session| session.write(page, WEAKNESSES));
+        page.more(self.sessions.len(), SHOWN);
+
+        if !self.lessons.is_empty() {
+            page.heading("Lessons");
+        }
+        for lesson in &self.lessons {
+            page.item(&format!("  [{}] ", lesson.number), PLAIN, &lesson.text);
+            let whereabouts = match lesson.decision {
+                Decision::Applied if lesson.files.is_empty() => {
+                    "; dormant, since it is not in the rules files now".into()
+                }
+                Decision::Applied => format!(", in {}", lesson.files.join(" and ")),
+                _ => String::new(),
+            };
+            page.line(4, FAINT, &format!("{} on {}{whereabouts}.", lesson.decision.word(), lesson.at.date()));
+        }
+    }
+}
