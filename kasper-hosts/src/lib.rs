@@ -20,11 +20,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod atif;
 mod claude_code;
+mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+mod opencode;
+mod pi;
 
 mod error;
 mod host;
 mod json;
+mod judges;
 pub mod limits;
 mod list;
 mod log;
@@ -33,6 +41,7 @@ mod translate;
 
 pub use error::ReadError;
 pub use host::rules_files;
+pub use judges::judge_programs;
 pub use list::{Listing, Skipped, list_paths, list_project};
 pub use log::{Log, Sources};
 pub use read::{Cursor, Damage, Reader, Reading};

@@ -17,11 +17,13 @@ pub struct ModelProgram {
     pub can_act: Option<&'static str>,
     /// What a person runs to log in.
     pub login: &'static str,
-    /// The arguments of runs that ask no model and tell how this installation must be called. They are made once.
-    pub probes: &'static [&'static [&'static str]],
+    /// The next run that tells how this installation must be called, given what the earlier ones printed.
+    ///
+    /// These runs ask no model, and are made once, before the first call.
+    pub probe: fn(&[String]) -> Option<Invocation>,
     /// How to make a call, or why this installation cannot.
     pub invoke: fn(&ModelCall<'_>) -> Result<Invocation, String>,
-    /// The model's text in what the program printed, or the failure that it reported there.
+    /// The model's text in what the program printed, or the failure that it reported there, which is empty if none.
     pub reply: fn(&Output) -> Result<String, String>,
 }
 
@@ -43,8 +45,15 @@ pub struct ModelCall<'a> {
     pub choice: &'a ModelChoice,
     /// The empty, private folder that the program will run in. It is deleted afterwards.
     pub folder: &'a Path,
-    /// What each of [`ModelProgram::probes`] printed.
+    /// What each [`ModelProgram::probe`] printed.
     pub probed: &'a [String],
+}
+
+impl ModelCall<'_> {
+    /// The full path of `name` within the folder.
+    pub fn path(&self, name: &str) -> String {
+        self.folder.join(name).display().to_string()
+    }
 }
 
 /// One run of a program.
@@ -58,4 +67,20 @@ pub struct Invocation {
     pub files: Vec<(&'static str, String)>,
     /// All that it reads on standard input.
     pub stdin: String,
+    /// The arguments of a second run, which deletes the session that this one leaves behind.
+    pub cleanup: Option<Vec<String>>,
+}
+
+impl Invocation {
+    /// A run with only these arguments.
+    pub fn of(args: &[&str]) -> Self {
+        Self { args: args.iter().map(|&arg| arg.to_owned()).collect(), ..Self::default() }
+    }
+
+    /// The same run with these variables too.
+    #[must_use]
+    pub fn with_env(mut self, env: &[(&str, &str)]) -> Self {
+        self.env.extend(env.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())));
+        self
+    }
 }

@@ -22,6 +22,9 @@ use crate::text;
 /// The variable that is `1` in every program that runs as a judge. Kasper's hooks do nothing when they see it.
 pub const RECURSION_GUARD: &str = "KASPER_JUDGE";
 
+/// The most time that is spent on deleting the session that a call left behind.
+const CLEANUP_TIMEOUT: Duration = Duration::from_secs(20);
+
 /// What programs say when their login or key is missing or no good.
 static NO_LOGIN: LazyLock<Regex> = LazyLock::new(|| {
     wording(
@@ -108,16 +111,15 @@ impl CommandModel {
             return Ok(known);
         }
         let mut probed = Vec::new();
-        for probe in host.probes {
-            let args = probe.iter().map(|&arg| arg.to_owned()).collect();
-            let output = self.run(Invocation { args, ..Invocation::default() }, folder)?;
+        while let Some(probe) = (host.probe)(&probed) {
+            let output = self.run(probe, folder)?;
             probed.push(self.succeeded(output).map_err(|error| ModelError::Unavailable(error.to_string()))?.stdout);
         }
         Ok(known.get_or_init(|| probed))
     }
 
     fn run(&self, invocation: Invocation, folder: &Path) -> Result<Output, ModelError> {
-        let Invocation { args, mut env, files, stdin } = invocation;
+        let Invocation { args, mut env, files, stdin, cleanup } = invocation;
         for (name, content) in files {
             let path = folder.join(name);
             fs::create_dir_all(path.parent().unwrap_or(folder))
@@ -127,13 +129,23 @@ impl CommandModel {
         // Some programs believe `PWD` rather than ask where they are.
         env.extend([(RECURSION_GUARD.into(), "1".into()), ("PWD".into(), folder.display().to_string())]);
         let (program, cwd) = (self.program.clone(), folder.to_owned());
-        self.process.run(&Command { program, args, env, cwd, stdin, timeout: self.timeout }).map_err(|error| {
+        let command = Command { program, args, env, cwd, stdin, timeout: self.timeout };
+        let output = self.process.run(&command);
+        if let Some(args) = cleanup {
+            // A session that stays behind is marked as Kasper's own and does no harm, so the reply still counts.
+            let timeout = self.timeout.min(CLEANUP_TIMEOUT);
+            let _ = self.process.run(&Command { args, stdin: String::new(), timeout, ..command });
+        }
+        output.map_err(|error| {
             let name = self.program_name();
             match error.kind() {
                 io::ErrorKind::TimedOut => ModelError::Timeout(self.timeout),
                 io::ErrorKind::NotFound => ModelError::Unavailable(format!(
                     "no program `{name}` was found; install it, or name another judge in `judge.command` or `judge.url`"
                 )),
+                io::ErrorKind::ArgumentListTooLong => {
+                    ModelError::Refused(format!("`{name}` cannot take so long a prompt; lower `max_score_input_chars`"))
+                }
                 _ => ModelError::Unavailable(format!("`{name}` could not be run: {error}")),
             }
         })

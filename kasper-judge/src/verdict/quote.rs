@@ -17,8 +17,8 @@ const LONGEST: usize = 300;
 const LEAST_OF_PART: usize = 8;
 const LEAST_OF_WHOLE: usize = 3;
 
-/// Marks that a model adds, drops or swaps when it copies.
-const DECORATION: &[char] = &['"', '\'', '`', '*', '“', '”', '‘', '’'];
+/// Marks that a model adds, drops or swaps when it copies, and the dollar sign, which a backend may have widened.
+const DECORATION: &[char] = &['"', '\'', '`', '*', '“', '”', '‘', '’', '$', '＄'];
 
 /// Where a model joins passages: at one of our labels that it copied too, or at an ellipsis.
 static JOINT: LazyLock<Regex> = LazyLock::new(|| {
