@@ -3,12 +3,15 @@
 #![cfg(not(target_family = "wasm"))]
 
 mod files;
+mod lock;
 mod process;
 mod sql;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use kasper_core::{Timestamp, ports::Environment};
+
+pub use crate::lock::FileLock;
 
 /// This machine, as `Files`, `Databases` and `Process`.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,6 +1,7 @@
 //! What each command returns. Serialised, a result is the command's `--json`; through [`Report`] it is terminal text.
 
 mod audit;
+mod caption;
 mod changes;
 mod history;
 mod lessons;
@@ -11,6 +12,7 @@ mod status;
 mod words;
 
 pub use audit::{Audit, Excerpt, LoopReport, RuleReport, SessionReport, Unread};
+pub use caption::Caption;
 pub use changes::{Auto, Changes, Decision, FileDiff, LessonChange, Reset};
 pub use history::{History, PastLesson};
 pub use lessons::{Improve, Proposal};

@@ -1,6 +1,6 @@
 //! The judge's latest result for each session.
 
-use kasper_core::{Fingerprint, Timestamp, engines::Scorecard};
+use kasper_core::{Fingerprint, Timestamp, engines::Scorecard, session::Step};
 use serde::{Deserialize, Serialize};
 
 use crate::{Store, StoreError, from_json};
@@ -26,6 +26,8 @@ pub struct ScoredSession {
     pub scored_at: Timestamp,
     /// Identifies the turns that were judged.
     pub judged: Fingerprint,
+    /// The last step of those turns.
+    pub last_step: Step,
     /// The result.
     pub card: Scorecard,
 }

@@ -1,0 +1,56 @@
+//! `history`: scored sessions and decided lessons, from the store alone.
+
+use std::{cmp::Reverse, collections::BTreeSet};
+
+use kasper_report::{Decision, History, PastLesson, ScoredReport};
+use kasper_store::{Lesson, LessonState, ScoredSession};
+
+use crate::{Error, Kasper};
+
+impl Kasper {
+    /// Each scored session with its five scores, for one agent or all, and what became of each lesson.
+    pub fn history(&self, agent: Option<&str>) -> Result<History, Error> {
+        self.reconcile()?;
+        let (scores, known_agents) = self.scores_of(agent)?;
+        let edits = self.store.edits()?;
+        let past = |Lesson { number, suggestion, state, decided }| {
+            let decision = match state {
+                LessonState::Applied => Decision::Applied,
+                LessonState::Rejected => Decision::Rejected,
+                LessonState::RolledBack => Decision::RolledBack,
+                LessonState::Offered | LessonState::Shelved => return None,
+            };
+            let files = edits
+                .iter()
+                .filter(|edit| edit.lesson == number && self.is_in_force(edit))
+                .map(|edit| edit.file.clone());
+            Some(PastLesson { number, text: suggestion.text, decision, at: decided?, files: files.collect() })
+        };
+        let mut lessons: Vec<_> = self.store.lessons()?.into_iter().filter_map(past).collect();
+        lessons.sort_by_key(|lesson| Reverse((lesson.at, lesson.number)));
+        let sessions = scores.into_iter().map(|scored| self.scored_report(scored)).collect();
+        Ok(History { agent: agent.map(str::to_owned), known_agents, sessions, lessons })
+    }
+
+    /// The scores of `agent` and its sub-agents, the latest first, and the names of all agents that have any.
+    pub(super) fn scores_of(&self, agent: Option<&str>) -> Result<(Vec<ScoredSession>, Vec<String>), Error> {
+        let mut scores = self.store.scores()?;
+        let names =
+            |scored: &ScoredSession| [Some(scored.agent.clone()), scored.parent_agent.clone()].into_iter().flatten();
+        let known: BTreeSet<_> = scores.iter().flat_map(names).collect();
+        if let Some(agent) = agent {
+            scores.retain(|scored| names(scored).any(|name| name.eq_ignore_ascii_case(agent)));
+        }
+        Ok((scores, known.into_iter().collect()))
+    }
+
+    pub(super) fn is_below_threshold(&self, scored: &ScoredSession) -> bool {
+        scored.card.overall < self.config.scoring_threshold
+    }
+
+    pub(super) fn scored_report(&self, scored: ScoredSession) -> ScoredReport {
+        let below_threshold = self.is_below_threshold(&scored);
+        let ScoredSession { session, host, agent, parent_agent, title, at, card, .. } = scored;
+        ScoredReport { session, host, agent, parent_agent, title, at, below_threshold, card }
+    }
+}

@@ -1,0 +1,210 @@
+//! `score`: has the judge score the chosen sessions.
+
+use std::{collections::BTreeMap, path::PathBuf, time::Duration};
+
+use kasper_core::{
+    engines::{Background, Case, JudgeError},
+    ports::{FileKind, Model, ModelError},
+    redact::redact,
+    session::{Event, EventKind, Role, Step},
+};
+use kasper_report::{Attempt, AttemptOutcome, ScoreRun};
+use kasper_store::ScoredSession;
+
+use super::Selector;
+use crate::{
+    Backends, Error, Kasper, Task, judging,
+    reading::{Digest, Reading, Session},
+    rulebook::Rulebook,
+};
+
+/// What to score, and how.
+#[derive(Clone, Debug)]
+pub struct ScoreOptions {
+    /// Which sessions.
+    pub selector: Selector,
+    /// Logs to choose from, in place of this project's.
+    pub paths: Vec<PathBuf>,
+    /// Whether only to show what would be sent.
+    pub dry_run: bool,
+    /// Whether to score a session again although it has not changed.
+    pub force: bool,
+}
+
+/// What the attempts of one run share.
+struct Run<'a> {
+    options: &'a ScoreOptions,
+    backends: &'a dyn Backends,
+    rulebook: &'a Rulebook,
+    /// Judges that cannot work until the user acts, and why. They are not asked again.
+    unavailable: BTreeMap<String, String>,
+}
+
+impl Kasper {
+    /// Scores sessions, one after another. A session that fails does not stop the rest.
+    pub async fn score(&self, options: &ScoreOptions, backends: &dyn Backends) -> Result<ScoreRun, Error> {
+        self.require_enabled()?;
+        let rulebook = self.rulebook();
+        let (reading, selector) = self.read_for(options, &rulebook)?;
+        let is_copy = |digest: &Digest| digest.inheritance.until > 0 && digest.found.started.is_none();
+        let available: Vec<_> =
+            reading.sessions.iter().filter(|session| session.is_work() && !is_copy(&session.digest)).collect();
+        let chosen = selector.choose(&available)?;
+        if let (Selector::Session(id), true) = (&selector, chosen.is_empty()) {
+            return Err(Error::Usage(format!(
+                "no session here has the id `{id}`; `kasper audit --json` lists them, and a log's path works too"
+            )));
+        }
+
+        let mut run = Run { options, backends, rulebook: &rulebook, unavailable: BTreeMap::new() };
+        let mut sessions = Vec::new();
+        for session in &chosen {
+            self.ports.progress.report(Task::Scoring, sessions.len(), chosen.len());
+            sessions.push(Attempt {
+                session: session.digest.info.id.clone(),
+                outcome: self.attempt(session, &mut run).await?,
+            });
+        }
+        self.ports.progress.report(Task::Scoring, chosen.len(), chosen.len());
+        Ok(ScoreRun { available: available.len(), sessions, skipped: reading.skipped })
+    }
+
+    /// The sessions to choose from. An id may also be a log's path, or belong to a log that was audited by its path.
+    fn read_for(&self, options: &ScoreOptions, rulebook: &Rulebook) -> Result<(Reading, Selector), Error> {
+        let (Selector::Session(id), []) = (&options.selector, options.paths.as_slice()) else {
+            return Ok((self.read(&options.paths, rulebook)?, options.selector.clone()));
+        };
+        if self.ports.files.is(&self.project.cwd.join(id), FileKind::File) {
+            return Ok((self.read(&[id.into()], rulebook)?, Selector::Last(usize::MAX)));
+        }
+        let mut reading = self.read(&[], rulebook)?;
+        if !reading.sessions.iter().any(|session| session.digest.info.id.starts_with(id)) {
+            let related = |digest: &Digest| {
+                [Some(&digest.info.id), digest.info.parent.as_ref()]
+                    .into_iter()
+                    .flatten()
+                    .any(|own| own.starts_with(id))
+            };
+            let audited = self.store.logs::<Digest>()?.into_iter().filter(|log| !log.own && related(&log.digest));
+            let paths: Vec<_> = audited.map(|log| log.digest.log.path).collect();
+            if !paths.is_empty() {
+                reading = self.read(&paths, rulebook)?;
+            }
+        }
+        Ok((reading, options.selector.clone()))
+    }
+
+    async fn attempt(&self, session: &Session, run: &mut Run<'_>) -> Result<AttemptOutcome, Error> {
+        let info = &session.digest.info;
+        let case = match self.prepare(session, run.rulebook) {
+            Ok(case) => case,
+            Err(outcome) => return Ok(*outcome),
+        };
+        // A turn that seemed abandoned may be running again, which leaves less to judge than has been judged.
+        let reopened = |earlier: &ScoredSession| {
+            case.last_step() < earlier.last_step && earlier.last_step < session.digest.found.last_step
+        };
+        let earlier = self
+            .store
+            .score(&info.host, &info.id)?
+            .filter(|earlier| earlier.judged == case.fingerprint() || reopened(earlier));
+        if let (Some(earlier), false) = (earlier, run.options.force) {
+            return Ok(AttemptOutcome::Unchanged { score: self.scored_report(earlier) });
+        }
+
+        let model = self.connect(session, run);
+        if run.options.dry_run {
+            let judge = model.map_or_else(|why| format!("none yet. {why}"), |model| model.name());
+            return Ok(AttemptOutcome::WouldSend { judge, requests: case.requests().to_vec() });
+        }
+        let model = match model {
+            Ok(model) => model,
+            Err(error) => return Ok(AttemptOutcome::Failed { error }),
+        };
+        let card = match case.score(&*model).await {
+            Ok(card) => card,
+            Err(JudgeError::Model { source: ModelError::Unavailable(why), .. }) => {
+                let error = redact(&why).into_owned();
+                run.unavailable.insert(model.name(), error.clone());
+                return Ok(AttemptOutcome::Failed { error });
+            }
+            Err(error) => {
+                return Ok(AttemptOutcome::Failed { error: redact(&format!("{}: {error}", model.name())).into_owned() });
+            }
+        };
+        let scored = ScoredSession {
+            host: info.host.clone(),
+            session: info.id.clone(),
+            origin: session.origin.clone(),
+            agent: session.digest.agent().to_owned(),
+            parent_agent: session.parent_agent.clone(),
+            title: session.digest.found.title.clone(),
+            at: session.digest.ended(),
+            scored_at: self.now,
+            judged: case.fingerprint(),
+            last_step: case.last_step(),
+            card,
+        };
+        self.store.put_score(&scored)?;
+        Ok(AttemptOutcome::Scored { score: self.scored_report(scored) })
+    }
+
+    fn connect(&self, session: &Session, run: &Run<'_>) -> Result<Box<dyn Model>, String> {
+        let backend = judging::choose(&self.config, &session.digest.info, run.backends)?;
+        let timeout = Duration::from_millis(self.config.scoring_timeout_ms);
+        let model = run.backends.connect(backend, timeout).map_err(|error| redact(&error.to_string()).into_owned())?;
+        run.unavailable.get(&model.name()).cloned().map_or(Ok(model), Err)
+    }
+
+    /// Condenses a session for the judge, or says why it is not to be scored.
+    fn prepare(&self, session: &Session, rulebook: &Rulebook) -> Result<Box<dyn Case>, Box<AttemptOutcome>> {
+        let Digest { log, info, inheritance, found, .. } = &session.digest;
+        let skipped = |reason: String| Box::new(AttemptOutcome::Skipped { reason });
+        if session.frozen {
+            return Err(skipped("Its log is gone.".into()));
+        }
+        // A sub-agent's only request is its brief, and a session with no prompt at all is the judge's to dismiss.
+        let minimum = self.config.min_session_messages;
+        if info.role != Role::Subagent && found.counts.prompts.max(1) < minimum {
+            return Err(skipped(format!(
+                "It has fewer than {minimum} prompts, which `min_session_messages` asks for."
+            )));
+        }
+
+        let mut condenser = self.engines.judge.condenser();
+        let mut own_turns = |event: &Event<'_>| {
+            if !inheritance.covers(event.step) || matches!(event.kind, EventKind::Rules { .. }) {
+                condenser.event(event);
+            }
+        };
+        let read = log.open(self.ports.sources(), None).and_then(|reader| reader.read(&mut own_turns));
+        read.map_err(|error| AttemptOutcome::Failed { error: format!("{}: {error}", log.path.display()) })?;
+
+        let (rules, findings) = (rulebook.files_for(&info.host), findings(&session.digest, rulebook));
+        let idle = self.now.saturating_since(log.modified.min(session.digest.ended()));
+        let case = condenser.finish(&Background { info, rules: &rules, findings: &findings, idle });
+        case.map_err(|why| skipped(format!("Nothing to judge: {why}.")))
+    }
+}
+
+/// What the other engines found, one line each, in order.
+fn findings(digest: &Digest, rulebook: &Rulebook) -> Vec<(Step, String)> {
+    let mut lines = Vec::new();
+    for found in digest.found.loops.iter().map(|report| &report.found) {
+        lines.push((
+            found.step,
+            format!("Loop: {}, {} times since step {}", found.kind.replace('_', " "), found.repeats, found.first_step),
+        ));
+    }
+    for rule in &rulebook.rules {
+        let violations = rulebook.tally(rule, digest).into_iter().flat_map(|tally| &tally.violations);
+        lines.extend(
+            violations.take(3).map(|quote| (quote.step, format!("Broken rule in {}: {}", rule.file, rule.text))),
+        );
+    }
+    lines.extend(
+        digest.found.corrections.iter().map(|correction| (correction.step, "The person corrected the agent".into())),
+    );
+    lines.sort();
+    lines
+}

@@ -1,0 +1,24 @@
+//! `auto` and `reset`.
+
+use kasper_report::{Auto, Reset};
+
+use crate::{Error, Kasper};
+
+impl Kasper {
+    /// Allows or forbids automatic edits in this project, or with `None` only reports which holds.
+    pub fn auto(&self, turn: Option<bool>) -> Result<Auto, Error> {
+        if let Some(on) = turn {
+            self.store.set_auto(on)?;
+        }
+        let by_config = self.config.auto_update && self.config.auto_update_chosen;
+        Ok(Auto { auto: self.store.auto()?.unwrap_or(by_config) })
+    }
+
+    /// With `force`, forgets this project's findings, scores and lessons. No project file changes.
+    pub fn reset(&self, force: bool) -> Result<Reset, Error> {
+        if force {
+            self.store.clear()?;
+        }
+        Ok(Reset { cleared: force, store: self.state_folder.display().to_string() })
+    }
+}

@@ -1,0 +1,60 @@
+//! The files that settings are read from, and their precedence.
+
+use std::path::PathBuf;
+
+use kasper_core::ports::{Environment, Files};
+use serde_json::Value;
+
+use super::{
+    Config,
+    layer::{self, Layer},
+    trust,
+};
+use crate::{Error, project::Project};
+
+/// The settings in force, and a notice for each of the project's that was ignored.
+pub(crate) fn load(
+    files: &dyn Files,
+    environment: &Environment,
+    project: &Project,
+) -> Result<(Config, Vec<String>), Error> {
+    let base = environment.folder("XDG_CONFIG_HOME", ".config");
+    let user = match base.filter(|base| base.has_root()) {
+        Some(base) => merge(files, base.join("opencode"), base.join("opencode"), base.join("kasper"))?,
+        None => Layer::new(),
+    };
+    let mut wished = merge(files, project.root.clone(), project.root.join(".opencode"), project.root.clone())?;
+    let project_model = wished.remove("model").and_then(|(model, _)| Some(model.as_str()?.to_owned()));
+
+    let stays_inside = |state_dir: &str| project.resolve_state_dir(files, environment, state_dir).1;
+    let (mut settings, mut notices) = (user.clone(), Vec::new());
+    for (key, (value, place)) in wished {
+        match trust::objection(&key, &value, user.get(&key).map(|(own, _)| own), stays_inside) {
+            Some(objection) => notices.push(format!("{place}: `{key}` is ignored, since a project cannot {objection}. Set it in your own ~/.config/kasper/kasper.jsonc.")),
+            None => drop(settings.insert(key, (value, place))),
+        }
+    }
+
+    let disabled_at = settings.get("enabled").filter(|(value, _)| *value == false).map(|(_, place)| place.clone());
+    let merged = Value::Object(settings.into_iter().map(|(key, (value, _))| (key, value)).collect());
+    let config: Config = serde_json::from_value(merged).map_err(|error| Error::Usage(error.to_string()))?;
+    Ok((Config { disabled_at, auto_update_chosen: user.contains_key("auto_update"), project_model, ..config }, notices))
+}
+
+/// One owner's settings. Later wins: the key in opencode's config, Kasper's file in opencode's folder, Kasper's own.
+fn merge(
+    files: &dyn Files,
+    opencode_config: PathBuf,
+    opencode_folder: PathBuf,
+    own_folder: PathBuf,
+) -> Result<Layer, Error> {
+    let mut merged = Layer::new();
+    for (folder, name, within) in
+        [(opencode_config, "opencode", Some("kasper")), (opencode_folder, "kasper", None), (own_folder, "kasper", None)]
+    {
+        for extension in ["json", "jsonc"] {
+            merged.extend(layer::read(files, &folder.join(format!("{name}.{extension}")), within)?);
+        }
+    }
+    Ok(merged)
+}

@@ -1,0 +1,40 @@
+//! What a project's configuration may not do. It arrives with a clone, so anyone may have written it.
+
+use serde_json::Value;
+
+use super::Config;
+
+/// Why a project may not set `key` to `wished`, where the user's own files set it to `own`.
+pub(super) fn objection(
+    key: &str,
+    wished: &Value,
+    own: Option<&Value>,
+    stays_inside: impl Fn(&str) -> bool,
+) -> Option<&'static str> {
+    const RAISE: &str = "raise a cap";
+    const LOOSEN: &str = "loosen a safeguard that you set";
+    let above = |limit: &Value| rank(wished) > rank(limit);
+    match key {
+        "judge" => Some("name a judge"),
+        "state_dir" if !wished.as_str().is_none_or(stays_inside) => Some("keep the store outside itself"),
+        "max_score_input_chars" | "max_agent_guidance_chars" => {
+            let defaults = serde_json::to_value(Config::default()).unwrap_or_default();
+            above(own.unwrap_or(&defaults[key])).then_some(RAISE)
+        }
+        "scoring_retries" | "scoring_timeout_ms" | "detail_level" => own.is_some_and(above).then_some(RAISE),
+        "enabled" | "auto_update" => own.is_some_and(above).then_some(LOOSEN),
+        "strict_sanitize" | "min_observations_for_update" => {
+            own.is_some_and(|own| rank(wished) < rank(own)).then_some(LOOSEN)
+        }
+        _ => None,
+    }
+}
+
+/// Orders the values of one key: false before true, and less before more.
+fn rank(value: &Value) -> u64 {
+    match value {
+        Value::Bool(on) => u64::from(*on),
+        Value::String(level) => u64::from(level == "standard") + 2 * u64::from(level == "thorough"),
+        number => number.as_u64().unwrap_or_default(),
+    }
+}

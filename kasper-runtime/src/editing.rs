@@ -1,0 +1,191 @@
+//! Writes and removes entries in rules files: under the store's lock, backed up first, and in one step.
+
+use std::path::{Path, PathBuf};
+
+use kasper_core::{
+    Timestamp,
+    engines::{Entry, RulesFiles},
+    redact::redact,
+};
+use kasper_report::FileDiff;
+use kasper_store::{EditRecord, LessonState};
+use similar::TextDiff;
+
+use crate::{Error, Kasper, reading::Digest, rulebook::MAX_RULES_BYTES};
+
+/// How many backups a project keeps.
+const MAX_BACKUPS: usize = 100;
+
+/// One file before and after. `None` is a file that does not exist.
+pub(crate) struct Rewrite {
+    pub file: String,
+    pub before: Option<String>,
+    after: Option<String>,
+}
+
+/// What writing one entry takes.
+pub(crate) struct Plan {
+    pub rewrites: Vec<Rewrite>,
+    pub warnings: Vec<String>,
+}
+
+impl Rewrite {
+    pub fn diff(&self) -> FileDiff {
+        let side = |text: &Option<String>, prefix| match text {
+            Some(text) => (format!("{prefix}/{}", self.file), redact(text).into_owned()),
+            None => ("/dev/null".into(), String::new()),
+        };
+        let ((old_name, old), (new_name, new)) = (side(&self.before, "a"), side(&self.after, "b"));
+        let diff =
+            TextDiff::from_lines(&old, &new).unified_diff().context_radius(2).header(&old_name, &new_name).to_string();
+        FileDiff { file: self.file.clone(), diff }
+    }
+}
+
+impl Kasper {
+    /// The hosts that a new rule must reach: those with sessions here, else those of the logs that were named.
+    pub(crate) fn hosts_in_use(&self) -> Result<Vec<RulesFiles>, Error> {
+        let logs = self.store.logs::<Digest>()?;
+        let any_own = logs.iter().any(|log| log.own);
+        let used = |host: &RulesFiles| logs.iter().any(|log| log.own == any_own && log.digest.info.host == host.host);
+        let (mut hosts, others): (Vec<_>, Vec<_>) = kasper_hosts::rules_files().into_iter().partition(used);
+        if hosts.is_empty() {
+            // With no host to go by, follow the one that accepts the most names.
+            hosts.extend(others.into_iter().max_by_key(|host| host.precedence.len()));
+        }
+        Ok(hosts)
+    }
+
+    /// How to put `entry` where `hosts` will read it.
+    pub(crate) fn plan_addition(&self, entry: &Entry, hosts: &[RulesFiles]) -> Result<Plan, Error> {
+        let (files, root) = (&*self.ports.files, &self.project.root);
+        if self.ports.environment.home().and_then(|home| files.real_path(&home).ok()).is_some_and(|home| home == *root)
+        {
+            return Err(Error::Usage(
+                "your home folder is no project; run Kasper in the project that the rule is for".into(),
+            ));
+        }
+        let targets = self.engines.injector.targets(files, root, hosts, &kasper_hosts::rules_files());
+        let unreached = |host| {
+            format!(
+                "{host} reads none of the rules files here, and creating its own would hide one. Link that name to yours."
+            )
+        };
+        let warnings: Vec<_> = targets.unreached.iter().map(unreached).collect();
+        if targets.files.is_empty() {
+            return Err(Error::Usage(warnings.join(" ")));
+        }
+        let mut rewrites = Vec::new();
+        for (path, cap) in targets.files {
+            let (file, before) = self.read_for_edit(&path)?;
+            let text = before.as_deref().unwrap_or_default();
+            let Some(edit) = self.engines.injector.add(text, entry).map_err(|cause| refused(&file, cause))? else {
+                continue;
+            };
+            let after = edit.apply(text).ok_or_else(|| refused(&file, "the edit does not fit it"))?;
+            if let Some(cap) = cap.filter(|&cap| after.len() > cap) {
+                return Err(refused(
+                    &file,
+                    format!("your agent reads only its first {} KiB; shorten it first", cap / 1024),
+                ));
+            }
+            rewrites.push(Rewrite { file, before, after: Some(after) });
+        }
+        Ok(Plan { rewrites, warnings })
+    }
+
+    /// How to take the entry of `edit` out, or `None` if it is not there. A file that Kasper made goes once it is empty.
+    pub(crate) fn plan_removal(&self, edit: &EditRecord) -> Result<Option<Rewrite>, Error> {
+        let (file, before) = self.read_for_edit(&self.project.root.join(&edit.file))?;
+        let text = before.as_deref().unwrap_or_default();
+        let removal = self.engines.injector.remove(text, edit.stamp).map_err(|cause| refused(&file, cause))?;
+        let Some(after) = removal.and_then(|removal| removal.apply(text)) else { return Ok(None) };
+        Ok(Some(Rewrite { file, before, after: (!edit.created || !after.is_empty()).then_some(after) }))
+    }
+
+    /// Whether the entry of `edit` is in its file now.
+    pub(crate) fn is_in_force(&self, edit: &EditRecord) -> bool {
+        let text = self.ports.files.read_text(&self.project.root.join(&edit.file), MAX_RULES_BYTES).ok().flatten();
+        self.engines.injector.entries(&text.unwrap_or_default()).iter().any(|(entry, _)| entry.stamp == edit.stamp)
+    }
+
+    /// Makes `rewrite`. The caller holds the store's lock.
+    pub(crate) fn write(&self, rewrite: &Rewrite) -> Result<(), Error> {
+        let (files, path) = (&*self.ports.files, self.project.root.join(&rewrite.file));
+        if let Some(before) = &rewrite.before {
+            self.back_up(&path, before)?;
+        }
+        // Editors take no lock, so look once more.
+        if self.read_for_edit(&path)?.1 != rewrite.before {
+            return Err(refused(&rewrite.file, "another program is writing to it; try again"));
+        }
+        match &rewrite.after {
+            Some(after) => files.replace(&path, after.as_bytes()),
+            None => files.remove(&path),
+        }
+        .map_err(|cause| refused(&rewrite.file, cause))
+    }
+
+    /// Completes the record of edits whose process died between writing the file and committing.
+    pub(crate) fn reconcile(&self) -> Result<(), Error> {
+        let landed = || -> Result<Vec<_>, Error> {
+            Ok(self.store.edits()?.into_iter().filter(|edit| !edit.done && self.is_in_force(edit)).collect())
+        };
+        if landed()?.is_empty() {
+            return Ok(());
+        }
+        self.store.locked(|| {
+            landed()?.into_iter().try_for_each(|edit| {
+                self.store.decide(edit.lesson, LessonState::Applied, edit.stamp)?;
+                Ok(self.store.put_edit(&EditRecord { done: true, ..edit })?)
+            })
+        })
+    }
+
+    /// The present moment, or the first later one that no entry has.
+    pub(crate) fn fresh_stamp(&self) -> Result<Timestamp, Error> {
+        let latest = self.store.edits()?.first().map(|edit| Timestamp::from_millis(edit.stamp.millis() + 1));
+        Ok(latest.map_or(self.now, |after_latest| after_latest.max(self.now)))
+    }
+
+    /// The name and content of a file that Kasper may edit.
+    fn read_for_edit(&self, path: &Path) -> Result<(String, Option<String>), Error> {
+        let files = &*self.ports.files;
+        let real = files.real_path(path).unwrap_or_else(|_| path.to_owned());
+        let file = self.project.relative(&real);
+        let inside = real
+            .strip_prefix(&self.project.root)
+            .is_ok_and(|rest| rest.iter().all(|part| part != ".." && part != ".git"));
+        if !inside {
+            return Err(refused(
+                &file,
+                "a rules file links to it, and it is not among the project's files; add the rule by hand",
+            ));
+        }
+        if files.metadata(&real).map_err(Error::io(&real))?.is_some_and(|found| found.read_only) {
+            return Err(refused(&file, "it is read-only; make it writable first"));
+        }
+        let text = files.read_text(&real, MAX_RULES_BYTES).map_err(|cause| refused(&file, cause))?;
+        Ok((file, text))
+    }
+
+    fn back_up(&self, path: &Path, content: &str) -> Result<(), Error> {
+        let (files, folder) = (&*self.ports.files, self.state_folder.join("backups"));
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let (time, version) = (self.now.to_string().replace(':', "-"), kasper_core::Fingerprint::of(content));
+        let save = || {
+            files.create_private_folder(&folder)?;
+            files.replace(&folder.join(format!("{time}--{version}--{name}")), content.as_bytes())?;
+            let mut all: Vec<PathBuf> = files.list(&folder)?;
+            all.sort();
+            all.iter().rev().skip(MAX_BACKUPS).try_for_each(|old| files.remove(old))
+        };
+        save().map_err(|cause| {
+            refused(&self.project.relative(path), format!("its backup in {} failed: {cause}", folder.display()))
+        })
+    }
+}
+
+fn refused(file: &str, cause: impl ToString) -> Error {
+    Error::Refused { file: file.to_owned(), cause: cause.to_string() }
+}

@@ -1,0 +1,112 @@
+//! Which model judges a session. Unless the user names one, it is the provider that has already seen it.
+
+use std::time::Duration;
+
+use kasper_core::{
+    ports::{Model, ModelChoice, ModelError, ModelProgram},
+    session::SessionInfo,
+};
+use kasper_judge::Api;
+
+use crate::config::{Config, JudgeConfig};
+
+const CONFIGURE: &str = r#"In ~/.config/kasper/kasper.jsonc, set "judge" to { "host": "claude-code" }, { "url": "http://localhost:11434", "model": "…" } or { "command": ["program"] }."#;
+
+/// A way to reach a model.
+#[derive(Clone)]
+pub enum Backend {
+    /// Any program, with its arguments.
+    Command(Vec<String>),
+    /// An OpenAI- or Anthropic-style endpoint.
+    Http {
+        /// Where it is.
+        url: String,
+        /// Its style, if the URL does not tell.
+        api: Option<Api>,
+        /// The model to ask for.
+        model: Option<String>,
+        /// The variable that holds its key.
+        api_key_env: Option<String>,
+    },
+    /// A host's own program, with the user's login.
+    Host(Box<ModelProgram>, ModelChoice),
+}
+
+/// Opens backends. A frontend supplies it to [`Kasper::score`](crate::Kasper::score).
+pub trait Backends {
+    /// Whether `program` is installed.
+    fn has(&self, program: &str) -> bool;
+
+    /// A model whose calls end after `timeout`. Nothing is sent yet.
+    fn connect(&self, backend: Backend, timeout: Duration) -> Result<Box<dyn Model>, ModelError>;
+}
+
+/// The backend for `session`, or what to configure.
+pub(crate) fn choose(config: &Config, session: &SessionInfo, backends: &dyn Backends) -> Result<Backend, String> {
+    let programs = kasper_hosts::judge_programs();
+    let program_of = |host: &str| programs.iter().find(|program| program.host == host);
+    let host = |program: &ModelProgram, choice| match backends.has(program.program) {
+        true => Ok(Backend::Host(Box::new(program.clone()), choice)),
+        false => Err(format!(
+            "`{}` would be the judge, and is not on the PATH. Install it, or name another. {CONFIGURE}",
+            program.program
+        )),
+    };
+    let by_default = |program: &ModelProgram, choice| match program.can_act {
+        None => host(program, choice),
+        Some(why) => Err(format!("`{}` is no default judge: {why}. {CONFIGURE}", program.program)),
+    };
+    let own_choice = || ModelChoice { provider: session.provider.clone(), model: session.model.clone() };
+
+    if let Some(JudgeConfig { command, url, api, api_key_env, host: chosen, model }) = config.judge.clone() {
+        let model = model.or_else(|| config.model.clone());
+        return match (command, url, chosen.as_deref().and_then(program_of)) {
+            (Some(command), ..) => Ok(Backend::Command(command)),
+            (_, Some(url), _) => Ok(Backend::Http { url, api, model, api_key_env }),
+            (.., Some(program)) => host(program, model.map(|model| named(program, &model)).unwrap_or_default()),
+            _ => Err(CONFIGURE.into()),
+        };
+    }
+
+    let own = program_of(&session.host);
+    let seen_by = session.provider.as_deref().or(own.and_then(|program| program.provider));
+    // A project may pick the model, but only from the provider that would be asked anyway.
+    let provider = config.model.as_deref().and_then(provider_of).or(seen_by);
+    let wished = config
+        .project_model
+        .as_deref()
+        .filter(|model| provider_of(model).is_some_and(|wished| Some(wished) == provider));
+    let Some(model) = config.model.as_deref().map(|users| wished.unwrap_or(users)) else {
+        let program = own.ok_or_else(|| format!("Sessions of {} have no default judge. {CONFIGURE}", session.host))?;
+        return by_default(program, wished.map_or_else(own_choice, |model| named(program, model)));
+    };
+
+    let serves = |program: &&ModelProgram| match provider_of(model) {
+        Some(provider) => program.provider.is_none_or(|only| only == provider),
+        None => program.host == session.host,
+    };
+    let mut able: Vec<_> = own.into_iter().chain(&programs).filter(serves).collect();
+    able.sort_by_key(|program| (!backends.has(program.program), program.can_act.is_some()));
+    let program =
+        able.first().ok_or_else(|| format!("Write `model` as provider/model, or name a judge. {CONFIGURE}"))?;
+    let mut choice = named(program, model);
+    if provider_of(model).is_none() {
+        choice.provider.clone_from(&session.provider);
+    }
+    by_default(program, choice)
+}
+
+fn provider_of(model: &str) -> Option<&str> {
+    Some(model.split_once('/')?.0)
+}
+
+/// `provider/model` in the terms of `program`, which needs no provider if it serves only one.
+fn named(program: &ModelProgram, model: &str) -> ModelChoice {
+    match (model.split_once('/'), program.provider) {
+        (Some((provider, name)), None) => ModelChoice { provider: Some(provider.into()), model: Some(name.into()) },
+        (Some((provider, name)), Some(only)) if provider == only => {
+            ModelChoice { provider: None, model: Some(name.into()) }
+        }
+        _ => ModelChoice { provider: None, model: Some(model.into()) },
+    }
+}

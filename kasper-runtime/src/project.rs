@@ -1,0 +1,106 @@
+//! Which project a folder belongs to, and where its state lives. It reads git's files and starts no git.
+
+use std::path::{Component, Path, PathBuf};
+
+use kasper_core::{
+    Fingerprint,
+    ports::{Environment, FileKind, Files},
+};
+
+use crate::{Error, config::Config};
+
+/// A repository with all its worktrees, or a plain folder.
+pub(crate) struct Project {
+    /// Where the command was typed.
+    pub cwd: PathBuf,
+    /// The top of the working tree that holds `cwd`. Rules files are read and edited here.
+    pub root: PathBuf,
+    /// The top of the main working tree, which identifies the project.
+    pub main: PathBuf,
+    /// The folder in which git keeps what all worktrees share.
+    git: Option<PathBuf>,
+}
+
+impl Project {
+    pub fn find(files: &dyn Files, cwd: &Path) -> Result<Self, Error> {
+        let cwd = files.real_path(cwd).map_err(Error::io(cwd))?;
+        if !files.is(&cwd, FileKind::Folder) {
+            return Err(Error::Usage(format!("{}: this is no folder; name the project's folder", cwd.display())));
+        }
+        let top = cwd.ancestors().find(|folder| matches!(files.metadata(&folder.join(".git")), Ok(Some(_))));
+        let root = top.unwrap_or(&cwd).to_owned();
+
+        // A worktree's `.git` is a file that leads to its own git folder, and from there to the shared one.
+        let shared = pointer(files, &root, ".git").and_then(|own| pointer(files, &own, "commondir"));
+        let main = match &shared {
+            Some(shared) if shared.ends_with(".git") => shared.parent().unwrap_or(shared).to_owned(),
+            Some(bare) => bare.clone(),
+            None => root.clone(),
+        };
+        let git = shared.or_else(|| top.map(|top| top.join(".git")));
+        Ok(Self { cwd, root, main, git })
+    }
+
+    /// The top of every working tree.
+    pub fn roots(&self, files: &dyn Files) -> Vec<PathBuf> {
+        let entries = self.git.iter().flat_map(|git| files.list(&git.join("worktrees")).unwrap_or_default());
+        let linked = entries.filter_map(|entry| Some(pointer(files, &entry, "gitdir")?.parent()?.to_owned()));
+        let mut roots: Vec<_> = linked.chain([self.root.clone(), self.main.clone()]).collect();
+        roots.sort();
+        roots.dedup();
+        roots
+    }
+
+    /// `path` as reports show it: relative to the root, if it is inside.
+    pub fn relative(&self, path: &Path) -> String {
+        path.strip_prefix(&self.root).unwrap_or(path).display().to_string()
+    }
+
+    /// Where `state_dir` leads, and whether that is inside the project once every link is followed.
+    pub fn resolve_state_dir(&self, files: &dyn Files, environment: &Environment, state_dir: &str) -> (PathBuf, bool) {
+        let in_home = Path::new(state_dir).strip_prefix("~").ok().zip(environment.home());
+        let folder = in_home.map_or_else(|| self.main.join(state_dir), |(rest, home)| home.join(rest));
+        let own = folder.join(self.state_name());
+        let existing = own.ancestors().find(|path| matches!(files.metadata(path), Ok(Some(_))));
+        let inside =
+            existing.and_then(|path| files.real_path(path).ok()).is_some_and(|real| real.starts_with(&self.main));
+        (folder, inside && own.components().all(|part| part != Component::ParentDir))
+    }
+
+    /// Creates the project's own folder for its store and backups. Inside the project, git is told to ignore it.
+    pub fn prepare_state_folder(
+        &self,
+        files: &dyn Files,
+        environment: &Environment,
+        config: &Config,
+    ) -> Result<PathBuf, Error> {
+        let Some(state_dir) = config.state_dir.as_deref().filter(|folder| !folder.is_empty()) else {
+            let data = environment.folder("XDG_DATA_HOME", ".local/share").filter(|data| data.has_root());
+            let data = data.or_else(|| Some(environment.home()?.join(".local/share"))).ok_or(Error::NoHome)?;
+            return Ok(data.join("kasper").join(self.state_name()));
+        };
+        let (parent, inside) = self.resolve_state_dir(files, environment, state_dir);
+        let folder = parent.join(self.state_name());
+        if inside && !files.is(&folder, FileKind::Folder) {
+            // A folder that was there before may hold the person's own files, which must stay visible to git.
+            let ignored = if files.is(&parent, FileKind::Folder) { &folder } else { &parent };
+            files.create_private_folder(&folder).map_err(Error::io(&folder))?;
+            files.replace(&ignored.join(".gitignore"), b"*\n").map_err(Error::io(ignored))?;
+        }
+        Ok(folder)
+    }
+
+    /// Readable, and unique among the projects that share a `state_dir`.
+    fn state_name(&self) -> String {
+        let name = self.main.file_name().unwrap_or_default().to_string_lossy();
+        let name: String = name.chars().filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c)).take(40).collect();
+        format!("{name}-{}", Fingerprint::of(self.main.as_os_str().as_encoded_bytes()))
+    }
+}
+
+/// The path that the file `name` in `folder` holds, as git writes them.
+fn pointer(files: &dyn Files, folder: &Path, name: &str) -> Option<PathBuf> {
+    let text = files.read_text(&folder.join(name), 8 * 1024).ok()??;
+    let path = folder.join(text.trim_start_matches("gitdir:").trim());
+    Some(files.real_path(&path).unwrap_or(path))
+}

@@ -1,0 +1,110 @@
+//! What the store keeps of one log. Every text in it is redacted.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use kasper_core::{
+    Fingerprint, Timestamp,
+    engines::{Correction, SavedState},
+    session::{Counts, SessionInfo, Step, Tokens},
+};
+use kasper_hosts::{Cursor, Damage, Log};
+use kasper_report::LoopReport;
+use serde::{Deserialize, Serialize};
+
+use super::context::{Excerpts, Recent};
+
+/// All that a report needs of a log.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Digest {
+    pub log: Log,
+    /// Of the readers, engines and rules that made it.
+    pub version: Fingerprint,
+    pub info: SessionInfo,
+    pub damage: Damage,
+    pub inheritance: Inheritance,
+    pub found: Found,
+}
+
+/// What the events of a log add up to.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Found {
+    pub title: String,
+    pub started: Option<Timestamp>,
+    pub ended: Option<Timestamp>,
+    pub last_step: Step,
+    pub counts: Counts,
+    pub tokens: Tokens,
+    pub loops: Vec<LoopReport>,
+    pub corrections: Vec<Correction>,
+    pub tallies: BTreeMap<Fingerprint, Tally>,
+    pub context: Excerpts,
+    /// The checks of the rules that the log itself records, if it records any.
+    pub logged_checks: Option<BTreeSet<String>>,
+    /// The records at which a fork could begin its copy: the first, and each compaction.
+    pub anchors: Vec<Fingerprint>,
+}
+
+/// How one rule fared in one log.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    pub followed: u64,
+    pub violated: u64,
+    pub unknown: u64,
+    pub violations: Vec<Quote>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Quote {
+    pub step: Step,
+    pub at: Option<Timestamp>,
+    pub text: String,
+}
+
+/// How much of a log is a copy of others.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Inheritance {
+    /// The last step that an elder log has too, or 0.
+    pub until: Step,
+    /// Identifies the logs that this was worked out from.
+    pub basis: Fingerprint,
+    /// When it ended, as of its first reading. The earliest of a family is its elder, however they grow later.
+    pub seniority: Option<Timestamp>,
+}
+
+/// What only reading on needs, and what must outlive the log.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Detail {
+    pub cursor: Option<Cursor>,
+    pub loops: SavedState,
+    pub rules: SavedState,
+    pub corrections: SavedState,
+    pub recent: Recent,
+    /// What the person typed.
+    pub turns: Vec<Quote>,
+}
+
+impl Inheritance {
+    /// Whether `step` is in the copied part.
+    pub fn covers(&self, step: Step) -> bool {
+        self.until > 0 && step <= self.until
+    }
+}
+
+impl Digest {
+    pub fn identity(&self) -> (&str, &str) {
+        (&self.info.host, &self.info.id)
+    }
+
+    /// The agent's name, or its host's where it has none.
+    pub fn agent(&self) -> &str {
+        self.info.agent.as_deref().unwrap_or(&self.info.host)
+    }
+
+    pub fn started(&self) -> Timestamp {
+        self.found.started.unwrap_or(self.log.modified)
+    }
+
+    pub fn ended(&self) -> Timestamp {
+        self.found.ended.unwrap_or(self.log.modified)
+    }
+}

@@ -1,0 +1,182 @@
+//! Brings the store's findings up to date with the logs, in three steps: list, scan, commit.
+
+mod context;
+mod digest;
+mod forks;
+mod lineage;
+mod scan;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
+
+use kasper_core::{redact::redact, session::Role};
+use kasper_hosts::Log;
+use kasper_report::Unread;
+use kasper_store::CachedLog;
+
+pub(crate) use self::digest::{Digest, Tally};
+pub use self::scan::{Job, Scanned};
+use self::{
+    digest::{Detail, Inheritance},
+    scan::Scanner,
+};
+use crate::{Error, Kasper, Task, rulebook::Rulebook};
+
+/// How many scans are committed in one transaction.
+const BATCH: usize = 64;
+
+/// One log's findings, and its place among the others.
+pub(crate) struct Session {
+    key: String,
+    own: bool,
+    pub digest: Digest,
+    /// Whether the log is gone.
+    pub frozen: bool,
+    /// The id that it shares with its forks, resumes and sub-agents.
+    pub origin: String,
+    /// For a sub-agent, the agent at the top.
+    pub parent_agent: Option<String>,
+}
+
+impl Session {
+    fn new(CachedLog { key, own, digest }: CachedLog<Digest>, frozen: bool) -> Self {
+        Self { key, own, digest, frozen, origin: String::new(), parent_agent: None }
+    }
+
+    /// Whether `name` is its agent, or the one that it is rolled up into.
+    pub fn belongs_to(&self, name: &str) -> bool {
+        [Some(self.digest.agent()), self.parent_agent.as_deref()]
+            .into_iter()
+            .flatten()
+            .any(|own| own.eq_ignore_ascii_case(name))
+    }
+
+    /// Whether it is someone's work, rather than the host's housekeeping or a call to Kasper's judge.
+    pub fn is_work(&self) -> bool {
+        self.digest.info.role != Role::Housekeeping
+    }
+}
+
+/// All that was read.
+#[derive(Default)]
+pub(crate) struct Reading {
+    /// In the order of their paths.
+    pub sessions: Vec<Session>,
+    pub skipped: Vec<Unread>,
+}
+
+impl Kasper {
+    /// Reads what is new in the logs at `paths`, or in all of this project's if there are none.
+    pub(crate) fn read(&self, paths: &[PathBuf], rulebook: &Rulebook) -> Result<Reading, Error> {
+        let own = paths.is_empty();
+        let listing = if own {
+            kasper_hosts::list_project(
+                self.ports.sources(),
+                &self.ports.environment,
+                &self.project.roots(&*self.ports.files),
+            )
+        } else {
+            let real =
+                |path: &PathBuf| self.ports.files.real_path(&self.project.cwd.join(path)).map_err(Error::io(path));
+            kasper_hosts::list_paths(self.ports.sources(), &paths.iter().map(real).collect::<Result<Vec<_>, _>>()?)
+        };
+        let skipped = listing.skipped.iter().map(|file| unread(&file.path, &file.reason)).collect();
+        let mut reading = Reading { sessions: Vec::new(), skipped };
+
+        let scanner = Scanner::new(self.ports.sources(), &self.engines, rulebook);
+        let mut cached: BTreeMap<_, _> =
+            self.store.logs::<Digest>()?.into_iter().map(|log| (log.key.clone(), log)).collect();
+        let mut jobs = Vec::new();
+        for log in listing.logs {
+            let key = key_of(&log);
+            match cached.remove(&key) {
+                Some(known) if known.digest.log.stamp == log.stamp && known.digest.version == scanner.version => {
+                    if own && !known.own {
+                        self.store.adopt_log(&key)?;
+                    }
+                    reading.sessions.push(Session::new(CachedLog { own: own || known.own, ..known }, false));
+                }
+                Some(known) => {
+                    let resumable = known.digest.version == scanner.version;
+                    let earlier = if resumable { self.store.log_with_detail(&key)? } else { None };
+                    jobs.push(Job { key, own: own || known.own, log, inheritance: known.digest.inheritance, earlier });
+                }
+                None => jobs.push(Job { key, own, log, inheritance: Inheritance::default(), earlier: None }),
+            }
+        }
+        self.scan(jobs, &scanner, &mut reading)?;
+        if own {
+            self.keep_vanished(cached.into_values(), &mut reading)?;
+        }
+
+        let jobs = forks::rescans(&mut reading.sessions, self.ports.sources());
+        self.scan(jobs, &scanner, &mut reading)?;
+        reading.sessions.sort_by(|a, b| a.key.cmp(&b.key));
+        reading.skipped.sort_by(|a, b| a.path.cmp(&b.path));
+        lineage::link(&mut reading.sessions);
+        Ok(reading)
+    }
+
+    fn scan(&self, mut jobs: Vec<Job>, scanner: &Scanner<'_>, reading: &mut Reading) -> Result<(), Error> {
+        let total = jobs.len();
+        if total == 0 {
+            return Ok(());
+        }
+        // The largest first, so that no worker is left alone with one at the end.
+        jobs.sort_by_key(|job| std::cmp::Reverse(job.log.bytes));
+        self.ports.progress.report(Task::Reading, 0, total);
+
+        let (mut batch, mut done, mut committed) = (Vec::new(), 0, Ok(()));
+        self.ports.workers.run(jobs, &|job| scanner.scan(job), &mut |Scanned(result)| {
+            match result {
+                Ok(scanned) => batch.push(*scanned),
+                Err(file) => reading.skipped.push(file),
+            }
+            done += 1;
+            self.ports.progress.report(Task::Reading, done, total);
+            if committed.is_ok() && (batch.len() == BATCH || done == total) {
+                committed = self.commit(std::mem::take(&mut batch), reading);
+            }
+        });
+        committed
+    }
+
+    fn commit(&self, batch: Vec<(CachedLog<Digest>, Detail)>, reading: &mut Reading) -> Result<(), Error> {
+        self.store.locked(|| batch.iter().try_for_each(|(log, detail)| self.store.put_log(log, detail)))?;
+        reading.sessions.extend(batch.into_iter().map(|(log, _)| Session::new(log, false)));
+        Ok(())
+    }
+
+    /// Hosts delete old logs. The project's own keep their findings, unless the session has only moved.
+    fn keep_vanished(
+        &self,
+        unlisted: impl Iterator<Item = CachedLog<Digest>>,
+        reading: &mut Reading,
+    ) -> Result<(), Error> {
+        let live: BTreeSet<_> = reading.sessions.iter().map(|session| session.digest.identity()).collect();
+        let (mut frozen, mut stale) = (Vec::new(), Vec::new());
+        for log in unlisted {
+            let gone = matches!(self.ports.files.metadata(&log.digest.log.path), Ok(None));
+            if log.own && !live.contains(&log.digest.identity()) {
+                frozen.push(Session::new(log, true));
+            } else if log.own || gone {
+                stale.push(log.key);
+            }
+        }
+        reading.sessions.extend(frozen);
+        if !stale.is_empty() {
+            self.store.locked(|| stale.iter().try_for_each(|key| self.store.remove_log(key)))?;
+        }
+        Ok(())
+    }
+}
+
+fn key_of(log: &Log) -> String {
+    format!("{}\n{}", log.path.display(), log.part.as_deref().unwrap_or_default())
+}
+
+fn unread(path: &Path, reason: &str) -> Unread {
+    Unread { path: path.display().to_string(), reason: redact(reason).into_owned() }
+}
