@@ -1,0 +1,122 @@
+//! The command line. The doc comments here are the help text.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand, ValueEnum};
+use kasper_runtime::Choice;
+
+/// Tell your coding agent once.
+///
+/// Kasper reads the sessions of your coding agents, finds loops, ignored rules and repeated corrections, and writes
+/// the fix where the agent will read it. Start with `kasper audit`, or `kasper demo`.
+#[derive(Parser)]
+#[command(name = "kasper", version, max_term_width = 100)]
+pub struct Args {
+    /// Run as if started in DIR
+    #[arg(short = 'C', global = true, value_name = "DIR", default_value = ".", hide_default_value = true)]
+    pub folder: PathBuf,
+
+    /// Print the result as one JSON object
+    #[arg(long, global = true)]
+    pub json: bool,
+
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    InProject(ProjectCommand),
+    /// Watch Kasper work on a small made-up project; needs no key, network or history
+    Demo {
+        /// Build the project in this new folder and leave it there
+        #[arg(long, value_name = "DIR")]
+        keep: Option<PathBuf>,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum ProjectCommand {
+    /// Find loops, broken rules and repeated corrections, with no model
+    Audit {
+        /// Logs, or folders of them [default: this project's sessions]
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// Hold every session to this file as it is now
+        #[arg(long, value_name = "FILE")]
+        rules: Option<PathBuf>,
+        /// Exit with 1 if there is a loop, a broken rule or a missing one
+        #[arg(long)]
+        fail_on_findings: bool,
+    },
+    /// Have a model judge sessions
+    Score {
+        /// `session ID`, `last N`, `since DATE` or `range DATE DATE`, with dates as 2026-02-01 [default: last 1]
+        #[arg(value_name = "WHICH")]
+        selector: Vec<String>,
+        /// Choose among these logs instead of this project's
+        #[arg(long, value_name = "PATH")]
+        from: Vec<PathBuf>,
+        /// Print exactly what would be sent, and send nothing
+        #[arg(long)]
+        dry_run: bool,
+        /// Score a session again although it has not changed
+        #[arg(long)]
+        force: bool,
+    },
+    /// Show average scores, top weaknesses and recent sessions
+    Status {
+        /// Only this agent and its sub-agents
+        agent: Option<String>,
+    },
+    /// Show each scored session, and what became of each lesson
+    History {
+        /// Only this agent and its sub-agents
+        agent: Option<String>,
+    },
+    /// Propose the rules that are missing, with their evidence and diffs
+    Improve {
+        /// Only from this agent's sessions
+        agent: Option<String>,
+        /// Show the proposals without queueing them
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Write a proposed rule into the rules file
+    Apply {
+        /// The lesson's number, or `all` [default: the first]
+        #[arg(value_name = "N|all")]
+        lesson: Option<Choice>,
+    },
+    /// Turn a proposed rule down for good
+    Reject {
+        /// The lesson's number
+        #[arg(value_name = "N")]
+        lesson: i64,
+    },
+    /// Take an applied rule out again, keeping your own later edits
+    Rollback {
+        /// A lesson's number, or an agent for its latest lesson [default: the latest of all]
+        #[arg(value_name = "AGENT|LESSON")]
+        which: Option<String>,
+    },
+    /// Allow or forbid automatic edits in this project
+    Auto {
+        /// [default: show which holds]
+        #[arg(ignore_case = true)]
+        switch: Option<Switch>,
+    },
+    /// Forget this project's findings, scores and lessons
+    Reset {
+        /// Really do it
+        #[arg(long)]
+        force: bool,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Switch {
+    On,
+    Off,
+}
