@@ -17,7 +17,16 @@ use crate::{
 };
 
 /// Every host. No two may own the same record or document.
-pub(crate) const HOSTS: &[&dyn Host] = &[&crate::claude_code::ClaudeCode];
+pub(crate) const HOSTS: &[&dyn Host] = &[
+    &crate::claude_code::ClaudeCode,
+    &crate::codex::Codex,
+    &crate::gemini::Gemini,
+    &crate::opencode::Opencode,
+    &crate::atif::Atif,
+    &crate::pi::Pi,
+    &crate::copilot::Copilot,
+    &crate::cursor::CursorAgent,
+];
 
 /// The host called `name`.
 pub(crate) fn host_named(name: &str) -> Option<&'static dyn Host> {
@@ -77,6 +86,6 @@ pub(crate) trait Host {
         Err(ReadError::UnknownFormat)
     }
 
-    /// Adds what only the place of the log, or a file beside it, tells.
+    /// Before a log is read, adds what only its place or a file beside it tells.
     fn describe(&self, _files: &dyn Files, _path: &Path, _info: &mut SessionInfo) {}
 }

@@ -12,7 +12,7 @@ use std::path::Path;
 use kasper_core::{
     engines::{RulesFiles, SavedState},
     ports::{Environment, Files},
-    session::{Role, SessionInfo},
+    session::SessionInfo,
 };
 
 use crate::{
@@ -70,7 +70,7 @@ impl Host for ClaudeCode {
     }
 
     fn describe(&self, files: &dyn Files, path: &Path, info: &mut SessionInfo) {
-        if info.role == Role::Subagent
+        if file_name(path).starts_with("agent-")
             && let Ok(Some(meta)) = files.read_text(&path.with_extension("meta.json"), LARGEST_META_FILE)
         {
             info.agent = Json::parse(&meta).and_then(|meta| meta.get("agentType").owned());

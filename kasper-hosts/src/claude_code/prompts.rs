@@ -38,7 +38,7 @@ const WRAPPERS: &[&str] = &[
     "session-start-hook",
 ];
 
-const INTERRUPT: &str = "[Request interrupted by user";
+pub(super) const INTERRUPT: &str = "[Request interrupted by user";
 const SUMMARY: &str = "This session is being continued from a previous conversation";
 const APPROVED_PLAN: &str = "Implement the following plan:";
 

@@ -88,7 +88,7 @@ impl<'a> Record<'a> {
 }
 
 impl<'a> Fields<'a> for Record<'a> {
-    fn field<A: MapAccess<'a>>(&mut self, key: &str, map: &mut A) -> Result<(), A::Error> {
+    fn field<A: MapAccess<'a>>(&mut self, key: &'a str, map: &mut A) -> Result<(), A::Error> {
         let slot = match key {
             "type" => {
                 self.kind = map.next_value()?;
@@ -142,7 +142,7 @@ pub(super) struct Message<'a> {
 }
 
 impl<'a> Fields<'a> for Message<'a> {
-    fn field<A: MapAccess<'a>>(&mut self, key: &str, map: &mut A) -> Result<(), A::Error> {
+    fn field<A: MapAccess<'a>>(&mut self, key: &'a str, map: &mut A) -> Result<(), A::Error> {
         let slot = match key {
             "content" => return map.next_value_seed(Content(self)),
             "usage" => return map.next_value_seed(Nested(&mut Usage(&mut self.usage))),
@@ -158,7 +158,7 @@ impl<'a> Fields<'a> for Message<'a> {
 struct Usage<'t>(&'t mut Tokens);
 
 impl<'a> Fields<'a> for Usage<'_> {
-    fn field<A: MapAccess<'a>>(&mut self, key: &str, map: &mut A) -> Result<(), A::Error> {
+    fn field<A: MapAccess<'a>>(&mut self, key: &'a str, map: &mut A) -> Result<(), A::Error> {
         let amount = match key {
             "input_tokens" => &mut self.0.input,
             "cache_read_input_tokens" => &mut self.0.cache_read,
@@ -183,7 +183,7 @@ pub(super) struct Block<'a> {
 }
 
 impl<'a> Fields<'a> for Block<'a> {
-    fn field<A: MapAccess<'a>>(&mut self, key: &str, map: &mut A) -> Result<(), A::Error> {
+    fn field<A: MapAccess<'a>>(&mut self, key: &'a str, map: &mut A) -> Result<(), A::Error> {
         let slot = match key {
             "type" => &mut self.kind,
             "text" => &mut self.text,

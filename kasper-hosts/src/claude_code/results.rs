@@ -4,7 +4,7 @@ use kasper_core::session::{Channel, Status, Text, Tool};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    prompts::typed,
+    prompts::{INTERRUPT, typed},
     record::{Block, Record},
 };
 use crate::{
@@ -58,7 +58,7 @@ impl Calls {
         }
 
         let error = output.get();
-        if !error.starts_with(REFUSED) {
+        if !error.starts_with(REFUSED) && !error.starts_with(INTERRUPT) {
             let (code, output) = split_error(&error);
             return events.result(&id, Status::Failed, code, output.into());
         }
@@ -102,5 +102,6 @@ fn split_error(error: &str) -> (Option<i32>, &str) {
 
 fn refusal_words(error: &str) -> Option<&str> {
     let (preamble, words) = error.split_once(WORDS_FOLLOW)?;
-    (!preamble.contains('\n')).then(|| words.split_once(NOTE_AFTER_WORDS).map_or(words, |(words, _)| words))
+    (preamble.starts_with(REFUSED) && !preamble.contains('\n'))
+        .then(|| words.split_once(NOTE_AFTER_WORDS).map_or(words, |(words, _)| words))
 }

@@ -57,7 +57,7 @@ fn reply(output: &Output) -> Result<String, String> {
     let report = reports.filter(|report| report.get("response").or(report.get("error")).is_some()).last();
     let report = report.unwrap_or_default();
     match text(&report["error"]["message"]) {
-        Some(failure) => Err(failure),
+        Some(failure) => Err(report["error"].get("code").map_or(failure.clone(), |code| format!("{failure} ({code})"))),
         None => text(&report["response"]).ok_or_else(String::new),
     }
 }

@@ -12,7 +12,7 @@ use super::Json;
 /// The members of an object that a reader needs.
 pub(crate) trait Fields<'a> {
     /// Takes the value of `key` from `map`, or skips it. Once settled, it may leave the value unread.
-    fn field<A: MapAccess<'a>>(&mut self, key: &str, map: &mut A) -> Result<(), A::Error>;
+    fn field<A: MapAccess<'a>>(&mut self, key: &'a str, map: &mut A) -> Result<(), A::Error>;
 
     /// Whether nothing later in the line can matter. A record is settled whenever one nested in it is.
     fn is_settled(&self) -> bool {

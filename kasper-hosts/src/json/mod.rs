@@ -5,12 +5,12 @@
 
 mod fields;
 
-use std::{borrow::Cow, fmt, ops::Index};
+use std::{borrow::Cow, ops::Index};
 
 use kasper_core::{Timestamp, session::Text};
 use serde::{
     Deserialize, Deserializer,
-    de::{IgnoredAny, MapAccess, Visitor},
+    de::{IgnoredAny, MapAccess},
 };
 use serde_json::value::RawValue;
 
@@ -75,10 +75,7 @@ impl<'a> Json<'a> {
 
     /// The decoded string. Empty for any other value.
     pub fn string(self) -> Cow<'a, str> {
-        match self.tag() {
-            plain if !plain.contains('\\') => Cow::Borrowed(plain),
-            escaped => Cow::Owned(Text::<()>::escaped(escaped).get().into_owned()),
-        }
+        unescape(self.tag())
     }
 
     /// The decoded string, unless it is empty.
@@ -125,6 +122,11 @@ impl<'a> Json<'a> {
         self.integer()?.try_into().ok()
     }
 
+    /// An exit code. Those of Windows wrap to their signed form.
+    pub fn exit_code(self) -> Option<i32> {
+        self.integer().map(|code| code as i32)
+    }
+
     /// An amount, which is zero unless stated.
     pub fn count(self) -> u64 {
         self.unsigned().unwrap_or(0)
@@ -162,8 +164,12 @@ impl<'de: 'a, 'a> Deserialize<'de> for Json<'a> {
     }
 }
 
+fn unescape(escaped: &str) -> Cow<'_, str> {
+    if escaped.contains('\\') { Text::<()>::escaped(escaped).get().into_owned().into() } else { escaped.into() }
+}
+
 /// The strings among `parts`, a line apart. A single one stays undecoded.
-pub(crate) fn join<'a, Author>(parts: impl IntoIterator<Item = Json<'a>>) -> Text<'a, Author> {
+fn join<'a, Author>(parts: impl IntoIterator<Item = Json<'a>>) -> Text<'a, Author> {
     let parts: Vec<_> = parts.into_iter().filter(|part| !part.tag().is_empty()).collect();
     match parts[..] {
         [only] => only.text(),
@@ -179,16 +185,16 @@ pub(crate) fn starts_one_value(bytes: &[u8]) -> bool {
 /// One level of a JSON object. Indexing with an absent key gives a missing value.
 #[derive(Default)]
 pub(crate) struct Object<'a> {
-    members: Vec<(Json<'a>, Json<'a>)>,
+    /// The keys are still escaped.
+    members: Vec<(&'a str, Json<'a>)>,
     missing: Json<'a>,
 }
 
 impl<'a> Object<'a> {
     /// The object that `text` holds, if it is valid JSON.
     pub fn parse(text: &'a str) -> Option<Self> {
-        let mut deserializer = serde_json::Deserializer::from_str(text);
-        let object = deserializer.deserialize_map(Self::default()).ok()?;
-        deserializer.end().ok().map(|()| object)
+        let mut object = Self::default();
+        read_fields(text, &mut object).then_some(object)
     }
 
     /// The value of the first of `keys` that exists.
@@ -197,8 +203,8 @@ impl<'a> Object<'a> {
     }
 
     /// Each key with its value, in order.
-    pub fn members(&self) -> &[(Json<'a>, Json<'a>)] {
-        &self.members
+    pub fn members(&self) -> impl Iterator<Item = (Cow<'a, str>, Json<'a>)> {
+        self.members.iter().map(|&(key, value)| (unescape(key), value))
     }
 }
 
@@ -206,21 +212,12 @@ impl<'a> Index<&str> for Object<'a> {
     type Output = Json<'a>;
 
     fn index(&self, key: &str) -> &Json<'a> {
-        self.members.iter().rfind(|(name, _)| name.tag() == key).map_or(&self.missing, |(_, value)| value)
+        self.members.iter().rfind(|(name, _)| *name == key).map_or(&self.missing, |(_, value)| value)
     }
 }
 
-impl<'a> Visitor<'a> for Object<'a> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'a>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(member) = map.next_entry()? {
-            self.members.push(member);
-        }
-        Ok(self)
+impl<'a> Fields<'a> for Object<'a> {
+    fn field<A: MapAccess<'a>>(&mut self, key: &'a str, map: &mut A) -> Result<(), A::Error> {
+        map.next_value().map(|value| self.members.push((key, value)))
     }
 }

@@ -159,6 +159,11 @@ pub(crate) fn is_database(sources: Sources<'_>, file: &Log) -> bool {
             && head(sources.files, file, MAGIC.len()).is_ok_and(|head| head == MAGIC)
 }
 
+/// Whether `path` is named like JSONL, compressed or not.
+pub(crate) fn is_json_lines(path: &Path) -> bool {
+    has_extension(path, &["jsonl", "ndjson"]) || file_name(path).ends_with(".jsonl.zst")
+}
+
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|extension| extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }

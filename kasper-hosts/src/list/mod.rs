@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use kasper_core::ports::Environment;
 use serde::Serialize;
 
-pub(crate) use finder::{Finder, is_database};
+pub(crate) use finder::{Finder, is_database, is_json_lines};
 pub(crate) use peek::{peek, recorded_folder, string_member};
 pub(crate) use project::{Family, Project, slug};
 

@@ -15,7 +15,8 @@ use super::{jsonl::trim, zstd};
 use crate::{Log, ReadError, limits::MAX_RECORD_BYTES};
 
 /// Large enough to make system calls rare, small enough to stay in the processor's cache.
-const READ_BYTES: usize = 128 << 10;
+const MOST_READ: usize = 128 << 10;
+const LEAST_READ: usize = 4 << 10;
 
 /// Bytes as text. Those that are no UTF-8 become U+FFFD.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -24,9 +25,16 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 /// About the first `bytes` bytes of a log's content, at a cost that does not depend on the rest.
 pub(crate) fn head(files: &dyn Files, log: &Log, bytes: usize) -> Result<Vec<u8>, ReadError> {
-    let mut head = Vec::with_capacity(bytes.min(READ_BYTES));
+    let mut head = Vec::with_capacity(bytes.min(MOST_READ));
     files.open(&log.path, 0)?.take(bytes as u64).read_to_end(&mut head)?;
     if head.starts_with(zstd::MAGIC) { zstd::head(files.open(&log.path, 0)?, bytes) } else { Ok(head) }
+}
+
+/// The whole content of a file.
+pub(crate) fn read_text(files: &dyn Files, file: &Log) -> Result<String, ReadError> {
+    let mut input = Input::open(files, file)?;
+    input.buffer(usize::MAX)?;
+    Ok(decode(input.buffered()).into_owned())
 }
 
 /// How much of a log has been consumed, and what that part held.
@@ -43,6 +51,8 @@ pub(super) struct Position {
 pub(crate) struct Input<'a> {
     stream: Box<dyn Read + 'a>,
     ended: bool,
+    /// How much is asked for at once.
+    read_bytes: usize,
     /// `..start` is consumed but not yet hashed, `start..end` is unread, and the rest is spare.
     bytes: Vec<u8>,
     start: usize,
@@ -65,6 +75,11 @@ impl<'a> Input<'a> {
         Ok(Self {
             stream: Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(content)),
             ended: false,
+            read_bytes: if is_packed {
+                MOST_READ
+            } else {
+                log.bytes.clamp(LEAST_READ as u64, MOST_READ as u64) as usize
+            },
             bytes: Vec::new(),
             start: 0,
             end: 0,
@@ -171,10 +186,10 @@ impl<'a> Input<'a> {
         if self.end > MAX_RECORD_BYTES {
             return Err(ReadError::TooLarge(self.line_number()));
         }
-        if self.bytes.len() < self.end + READ_BYTES / 2 {
-            self.bytes.resize(self.end + READ_BYTES, 0);
+        if self.bytes.len() < self.end + self.read_bytes / 2 {
+            self.bytes.resize(self.end + self.read_bytes, 0);
         }
-        let room = self.end..self.bytes.len().min(self.end + READ_BYTES);
+        let room = self.end..self.bytes.len().min(self.end + self.read_bytes);
         let count = loop {
             match self.stream.read(&mut self.bytes[room.clone()]) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}

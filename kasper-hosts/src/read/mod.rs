@@ -12,7 +12,7 @@ use kasper_core::{
 };
 use serde::{Deserialize, Serialize};
 
-pub(crate) use input::{Input, decode, head};
+pub(crate) use input::{Input, decode, head, read_text};
 pub(crate) use jsonl::{LineReader, restore};
 pub use resume::Cursor;
 
@@ -97,7 +97,12 @@ impl Reader<'_> {
     /// Hands `sink` the events from here to the end. After an error, discard those that it got.
     pub fn read(self, sink: &mut dyn Sink) -> Result<Reading, ReadError> {
         let Self { log, sources, host, body, earlier } = self;
-        let mut events = Events::new(sink, earlier.unwrap_or_default());
+        let progress = earlier.unwrap_or_else(|| {
+            let mut progress = Progress::default();
+            host.describe(sources.files, &log.path, &mut progress.info);
+            progress
+        });
+        let mut events = Events::new(sink, progress);
         let mut cursor = None;
         match body {
             Body::Lines(input, mut lines) => cursor = jsonl::read(host, input, &mut *lines, &mut events)?,
@@ -112,10 +117,8 @@ impl Reader<'_> {
         let (mut info, damage) = events.finish()?;
         info.host = host.name().to_owned();
         info.cwd = info.cwd.or_else(|| log.cwd.clone());
-        host.describe(sources.files, &log.path, &mut info);
         if info.id.is_empty() {
             info.id = log.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            info.id.extend(log.part.iter().flat_map(|part| ["/", part]));
         }
         Ok(Reading { info, cursor, damage })
     }
