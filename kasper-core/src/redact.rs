@@ -43,24 +43,40 @@ const ASSIGNMENT: &str = concat!(
     r#"(?:\\?"([^"\r\n]*)"|'([^'\r\n]*)'|([^\s"'`,;&]+))"#,
 );
 
+/// A terminal's colour code, raw or JSON-escaped. `grep --color` puts them in the middle of a secret.
+const COLOUR: &str = r"(?:\x1b|\\u001b)\[[0-9;]*[mK]";
+
 struct Patterns {
     shapes: Regex,
     places: Regex,
     assignment: Regex,
+    colour: Regex,
 }
 
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     // ASCII classes compile a hundred times faster than Unicode ones, which a hook would feel.
     let compile = |pattern: &str| RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is constant");
-    Patterns { shapes: compile(&SHAPES.join("|")), places: compile(&PLACES.join("|")), assignment: compile(ASSIGNMENT) }
+    Patterns {
+        shapes: compile(&SHAPES.join("|")),
+        places: compile(&PLACES.join("|")),
+        assignment: compile(ASSIGNMENT),
+        colour: compile(COLOUR),
+    }
 });
 
-/// Replaces everything that is shaped like a secret with [`MASK`].
+/// Replaces everything that is shaped like a secret with [`MASK`]. Colour codes, which could hide one, go too.
 ///
 /// ```
 /// assert_eq!(kasper_core::redact::redact("psql postgres://app:s3cr3t@db/main"), "psql postgres://app:[redacted]@db/main");
 /// ```
 pub fn redact(text: &str) -> Cow<'_, str> {
+    match PATTERNS.colour.replace_all(text.as_bytes(), b"") {
+        Cow::Borrowed(_) => mask(text),
+        Cow::Owned(colourless) => Cow::Owned(mask(&String::from_utf8_lossy(&colourless)).into_owned()),
+    }
+}
+
+fn mask(text: &str) -> Cow<'_, str> {
     let mut secrets = secrets(text.as_bytes());
     if secrets.is_empty() {
         return Cow::Borrowed(text);
@@ -91,7 +107,7 @@ pub fn quote(text: &str, chars: usize) -> String {
 }
 
 fn secrets(text: &[u8]) -> Vec<Range<usize>> {
-    let Patterns { shapes, places, assignment } = &*PATTERNS;
+    let Patterns { shapes, places, assignment, .. } = &*PATTERNS;
     let mut found: Vec<_> = shapes.find_iter(text).map(|shape| shape.range()).collect();
     let placed = places.captures_iter(text).filter_map(|place| place.iter().skip(1).flatten().next());
     found.extend(placed.filter(|value| !is_placeholder(value.as_bytes())).map(|value| value.range()));
@@ -181,6 +197,7 @@ mod tests {
             ("curl -s -u admin:§ localhost", "curl -s -u admin:§ localhost"),
             ("mysql -u root -p§ shop", "mysql -u root -p§ shop"),
             ("login --token § --yes", "login --token § --yes"),
+            ("\x1b[01;31mAPI_KEY\x1b[m\x1b[K=§", "API_KEY=§"),
             ("PGPASSWORD=swordfish psql", "PGPASSWORD=§ psql"),
             ("password: swordfish", "password: §"),
             ("the password is hunter2", "the password is §"),

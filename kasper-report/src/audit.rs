@@ -263,15 +263,18 @@ impl Audit {
     }
 }
 
+/// The files that could not be used, under each distinct reason once.
 pub(crate) fn write_skipped(page: &mut Page, skipped: &[Unread]) {
+    let mut by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    skipped.iter().for_each(|file| by_reason.entry(&file.reason).or_default().push(&file.path));
     if !skipped.is_empty() {
         page.heading("Skipped");
     }
-    for file in skipped.iter().take(2 * SHOWN) {
-        page.verbatim(2, &file.path.replace('\n', " "), |_| PLAIN);
-        page.line(4, FAIR, &file.reason);
+    for (reason, paths) in by_reason {
+        paths.iter().take(SHOWN).for_each(|path| page.verbatim(2, &path.replace('\n', " "), |_| PLAIN));
+        page.more(paths.len(), SHOWN);
+        page.item("    Why: ", FAIR, reason);
     }
-    page.more(skipped.len(), 2 * SHOWN);
 }
 
 /// What to say when a project has no history.

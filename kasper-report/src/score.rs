@@ -93,18 +93,19 @@ impl ScoreRun {
 
 impl Report for ScoreRun {
     fn write(&self, page: &mut Page) {
-        let (mut scored, mut unchanged, mut previewed, mut calls) = (0, 0, 0, 0);
+        let (mut scored, mut unchanged, mut previewed) = (0, 0, 0);
         for attempt in &self.sessions {
             page.gap();
             match &attempt.outcome {
                 AttemptOutcome::Scored { score } => {
-                    (scored, calls) = (scored + 1, calls + score.card.calls);
+                    scored += 1;
                     score.write(page, usize::MAX);
                     let dropped = match score.card.dropped {
                         0 => String::new(),
                         dropped => format!("; dropped {} with no quote from the session", count(dropped, "complaint")),
                     };
-                    page.line(5, FAINT, &format!("Judged by {}{dropped}.", score.card.model));
+                    let calls = count(score.card.calls, "call");
+                    page.line(5, FAINT, &format!("Judged by {} in {calls}{dropped}.", score.card.model));
                 }
                 AttemptOutcome::Unchanged { score } => {
                     unchanged += 1;
@@ -117,7 +118,7 @@ impl Report for ScoreRun {
                         page.heading(&format!("Session {}, call {number} of {}", attempt.session, requests.len()));
                         page.line(0, FAINT, &format!("Judge: {judge}"));
                         page.gap();
-                        page.verbatim(0, &format!("{}\n\n{}", request.system, request.prompt), |_| PLAIN);
+                        page.verbatim(0, &format!("{}{}", request.system, request.prompt), |_| PLAIN);
                     }
                 }
                 AttemptOutcome::Skipped { .. } | AttemptOutcome::Failed { .. } => {}
@@ -132,11 +133,7 @@ impl Report for ScoreRun {
             (0, _) => format!("No sessions found. {NO_SESSIONS}"),
             (all, 0) => format!("No session matches, of {all} in this project. Try `kasper score last 5`."),
             _ if previewed > 0 => format!("Dry run for {}: nothing was sent.", count(previewed, "session")),
-            _ => format!(
-                "Scored {} in {}; {unchanged} unchanged, {rest} not scored.",
-                count(scored, "session"),
-                count(calls, "call")
-            ),
+            _ => format!("Scored {}; {unchanged} unchanged, {rest} not scored.", count(scored, "session")),
         };
         page.line(0, STRONG, &summary);
     }

@@ -110,3 +110,72 @@ fn named(program: &ModelProgram, model: &str) -> ModelChoice {
         _ => ModelChoice { provider: None, model: Some(model.into()) },
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    struct Installed(&'static str);
+
+    impl Backends for Installed {
+        fn has(&self, program: &str) -> bool {
+            self.0.split(' ').any(|installed| installed == program)
+        }
+
+        fn connect(&self, _: Backend, _: Duration) -> Result<Box<dyn Model>, ModelError> {
+            unreachable!("choosing connects to nothing")
+        }
+    }
+
+    const ALL: &str = "claude codex gemini opencode";
+
+    /// Who would judge a session of `host`, served by `provider`, as `program provider/model`.
+    fn judge(host: &str, provider: &str, user: Value, project_model: Option<&str>, installed: &'static str) -> String {
+        let config = Config { project_model: project_model.map(Into::into), ..serde_json::from_value(user).unwrap() };
+        let (provider, model) = (Some(provider.to_owned()), Some("own".to_owned()));
+        match choose(
+            &config,
+            &SessionInfo { host: host.into(), provider, model, ..Default::default() },
+            &Installed(installed),
+        ) {
+            Ok(Backend::Host(program, ModelChoice { provider, model })) => {
+                format!("{} {}/{}", program.program, provider.unwrap_or_default(), model.unwrap_or_default())
+            }
+            Ok(Backend::Http { url, model, .. }) => format!("{url} {}", model.unwrap_or_default()),
+            Ok(Backend::Command(argv)) => argv.join(" "),
+            Err(why) => why.replace(CONFIGURE, "(how to configure)"),
+        }
+    }
+
+    #[test]
+    fn by_default_a_session_goes_only_to_the_provider_that_has_seen_it() {
+        assert_eq!(judge("opencode", "ollama", json!({}), None, ALL), "opencode ollama/own");
+        assert_eq!(judge("claude-code", "anthropic", json!({}), None, ALL), "claude anthropic/own");
+        assert_eq!(
+            judge("pi", "ollama", json!({}), None, ALL),
+            "Sessions of pi have no default judge. (how to configure)"
+        );
+        assert!(
+            judge("gemini", "google", json!({}), None, "claude opencode").starts_with("`gemini` would be the judge")
+        );
+    }
+
+    #[test]
+    fn a_model_that_the_user_names_goes_through_a_program_that_serves_it() {
+        let haiku = || json!({ "model": "anthropic/haiku" });
+        assert_eq!(judge("codex", "openai", haiku(), None, "codex claude"), "claude /haiku");
+        assert_eq!(judge("codex", "openai", haiku(), None, "codex opencode"), "opencode anthropic/haiku");
+        assert_eq!(judge("opencode", "ollama", json!({ "model": "small" }), None, ALL), "opencode ollama/small");
+        assert_eq!(judge("pi", "x", json!({ "model": "a/b", "judge": { "url": "URL" } }), Some("a/c"), ""), "URL a/b");
+        assert_eq!(judge("pi", "x", json!({ "judge": { "host": "claude-code" } }), None, ALL), "claude /");
+    }
+
+    #[test]
+    fn a_project_may_pick_the_model_but_not_the_provider() {
+        assert_eq!(judge("opencode", "ollama", json!({}), Some("ollama/small"), ALL), "opencode ollama/small");
+        assert_eq!(judge("opencode", "ollama", json!({}), Some("elsewhere/free"), ALL), "opencode ollama/own");
+        assert_eq!(judge("opencode", "ollama", json!({ "model": "a/b" }), Some("elsewhere/free"), ALL), "opencode a/b");
+    }
+}

@@ -7,7 +7,7 @@ use std::{
 
 use kasper_core::{
     Fingerprint, Timestamp,
-    engines::{Rule, RulesFiles, Verdict},
+    engines::{Injector, Rule, RulesFiles, Verdict},
 };
 use kasper_report::Unread;
 
@@ -45,7 +45,7 @@ impl Kasper {
             match files.read_text(&path, MAX_RULES_BYTES) {
                 Ok(text) => self.add_rules(&mut book, &path, text.unwrap_or_default()),
                 Err(error) => {
-                    let reason = format!("Its rules were not checked: {error}.");
+                    let reason = format!("its rules cannot be checked, since {error}");
                     book.unread.push(Unread { path: path.display().to_string(), reason });
                 }
             }
@@ -107,8 +107,15 @@ impl Rulebook {
         self.loaded.get(host).is_none_or(|names| names.iter().any(|loaded| loaded == name))
     }
 
-    /// The name and content of each file that `host` loads.
-    pub fn files_for(&self, host: &str) -> Vec<(String, String)> {
-        self.files.iter().filter(|(name, _)| self.reaches(name, host)).cloned().collect()
+    /// The name and content of each file that a session's host loads, without what Kasper wrote after it began.
+    pub fn files_for(&self, digest: &Digest, injector: &dyn Injector) -> Vec<(String, String)> {
+        let as_it_was = |text: &String| {
+            let later = injector.entries(text).into_iter().filter(|(entry, _)| entry.stamp > digest.started());
+            later.fold(text.clone(), |text, (entry, _)| {
+                injector.remove(&text, entry.stamp).ok().flatten().and_then(|edit| edit.apply(&text)).unwrap_or(text)
+            })
+        };
+        let loaded = self.files.iter().filter(|(name, _)| self.reaches(name, &digest.info.host));
+        loaded.map(|(name, text)| (name.clone(), as_it_was(text))).collect()
     }
 }

@@ -129,7 +129,9 @@ impl Kasper {
                 return Ok(AttemptOutcome::Failed { error });
             }
             Err(error) => {
-                return Ok(AttemptOutcome::Failed { error: redact(&format!("{}: {error}", model.name())).into_owned() });
+                return Ok(AttemptOutcome::Failed {
+                    error: redact(&format!("{}: {error}", model.name())).into_owned(),
+                });
             }
         };
         let scored = ScoredSession {
@@ -180,7 +182,8 @@ impl Kasper {
         let read = log.open(self.ports.sources(), None).and_then(|reader| reader.read(&mut own_turns));
         read.map_err(|error| AttemptOutcome::Failed { error: format!("{}: {error}", log.path.display()) })?;
 
-        let (rules, findings) = (rulebook.files_for(&info.host), findings(&session.digest, rulebook));
+        let rules = rulebook.files_for(&session.digest, &*self.engines.injector);
+        let findings = findings(&session.digest, rulebook);
         let idle = self.now.saturating_since(log.modified.min(session.digest.ended()));
         let case = condenser.finish(&Background { info, rules: &rules, findings: &findings, idle });
         case.map_err(|why| skipped(format!("Nothing to judge: {why}.")))

@@ -1,0 +1,11 @@
+//! The `kasper` binary, run as a person would, in a throw-away home.
+#![cfg(all(test, unix))]
+
+mod audit;
+mod bad_input;
+mod config;
+mod lessons;
+mod sandbox;
+mod score;
+mod terminal;
+mod transcript;
