@@ -116,7 +116,7 @@ impl Detail {
                 notice: 0,
                 rules: 12_000,
                 input: usize::MAX,
-                outline: 45_000,
+                outline: 32_000,
             },
             Self::Thorough => &Allowance {
                 request: 6_000,
@@ -130,7 +130,7 @@ impl Detail {
                 notice: 600,
                 rules: 24_000,
                 input: usize::MAX,
-                outline: 20_000,
+                outline: 16_000,
             },
         }
     }

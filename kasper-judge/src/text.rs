@@ -46,7 +46,19 @@ pub fn cut(text: &str, chars: usize) -> Cow<'_, str> {
     let Some(kept) = chars.checked_sub(width(CUT)) else { return Cow::Borrowed("") };
     let head_end = text.char_indices().nth(kept - kept / 2).map_or(0, |(at, _)| at);
     let tail_start = text.char_indices().rev().take(kept / 2).last().map_or(text.len(), |(at, _)| at);
+    // Half a word misleads: "10 failed" must not become "0 failed".
+    let head_end = head_end - split_word(text[head_end..].chars(), text[..head_end].chars().rev());
+    let tail_start = tail_start + split_word(text[..tail_start].chars().rev(), text[tail_start..].chars());
     Cow::Owned([text[..head_end].trim_end(), CUT, text[tail_start..].trim_start()].concat())
+}
+
+/// How many bytes of `kept` belong to a short word that goes on in `removed`. Both run away from the cut.
+fn split_word(mut removed: impl Iterator<Item = char>, kept: impl Iterator<Item = char>) -> usize {
+    const LONGEST_WORD: usize = 16;
+    if !removed.next().is_some_and(|c| c.is_ascii_alphanumeric()) {
+        return 0;
+    }
+    kept.take(LONGEST_WORD).position(|c| !c.is_ascii_alphanumeric()).unwrap_or(0)
 }
 
 /// Ever smaller limits to [`cut`] to, from `chars` down to 0, for a text that grows by an unknown amount when escaped.
@@ -76,6 +88,7 @@ mod tests {
     #[test]
     fn a_cut_keeps_both_ends_within_the_limit() {
         assert_eq!(cut("één twee drie vier vijf", 11), "één … vijf");
+        assert_eq!(cut("tests have run, and 10 failed", 19), "tests … failed");
         assert_eq!(cut("short", 5), "short");
         assert!((0..12).all(|chars| width(&cut("語語語語語語語語語語語語", chars)) <= chars));
     }

@@ -28,7 +28,7 @@ const CLEANUP_TIMEOUT: Duration = Duration::from_secs(20);
 /// What programs say when their login or key is missing or no good.
 static NO_LOGIN: LazyLock<Regex> = LazyLock::new(|| {
     wording(
-        r"\b40[13]\b|unauthori[sz]ed|authenticat|auth method|credential|api[ _-]?key|\blog(?:ged)? ?in\b|\bsign in\b",
+        r"\b40[13]\b|unauthori[sz]ed|authenticat|auth method|credential|missing environment variable|api[ _-]?key|\blog(?:ged)? ?in\b|\bsign in\b",
     )
 });
 

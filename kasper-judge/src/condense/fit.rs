@@ -1,11 +1,11 @@
 //! Fits entries into a number of characters: first by shortening their texts, then by leaving some out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use kasper_core::session::Step;
 
 use super::{
-    entry::{Entry, Label, Line},
+    entry::{Entry, Label, Line, Rank},
     timeline::{by_importance, landmarks},
 };
 use crate::text;
@@ -70,7 +70,7 @@ impl Shown {
 
 /// The characters that `entries` take when nothing more is cut.
 pub fn full_width(entries: &[Entry]) -> usize {
-    entries.iter().map(|entry| Shown::scaled(entry, 100).width()).sum()
+    width(&Vec::from_iter(entries), 100)
 }
 
 /// The characters that `entry` takes at its shortest.
@@ -82,28 +82,37 @@ pub fn least_width(entry: &Entry) -> usize {
 pub fn fit(entries: &[Entry], room: usize) -> Shown {
     let landmarks = landmarks(entries);
     let others = || (0..entries.len()).filter(|at| !landmarks.contains(at));
-    let others_width = |percent| others().map(|at| Shown::scaled(&entries[at], percent).width()).sum::<usize>();
+    let (requests, work): (Vec<_>, Vec<_>) =
+        others().map(|at| &entries[at]).partition(|entry| entry.rank == Rank::Request);
 
-    let landmark_room = room.saturating_sub(others_width(100)).max(room / 2).max(room.min(LANDMARK_ROOM));
-    let narrowed = |chars: usize| {
-        // The text of an edit gives way to its path and outcome.
-        let limit = |line: &Line| if matches!(line.label, Label::Change(_)) && chars < 2 * LEGIBLE { 0 } else { chars };
-        let mut selection = Selection::new(entries);
-        landmarks
-            .iter()
-            .all(|&at| selection.add(at, Shown::of(&entries[at], limit), landmark_room))
-            .then_some(selection)
-    };
-    let mut selection = text::narrowing(landmark_room).find_map(narrowed).unwrap_or_else(|| Selection::new(entries));
+    let spare = room.saturating_sub(width(&requests, 100) + width(&work, 100));
+    let landmark_room = spare.max(room / 2).max(room.min(LANDMARK_ROOM));
+    let mut selection = text::narrowing(landmark_room)
+        .find_map(|chars| Selection::of_landmarks(entries, &landmarks, chars, landmark_room))
+        .unwrap_or_else(|| Selection::new(entries));
 
+    // An instruction that is cut out cannot be judged, so requests stay whole while they take only a third.
     let left = room.saturating_sub(selection.width);
-    let scale = SCALES.into_iter().find(|&percent| others_width(percent) <= left);
+    let request_room = left.saturating_sub(width(&work, 100)).max(left / 3);
+    let request_scale = largest_scale(&requests, request_room).unwrap_or(SMALLEST_SCALE);
+    let work_scale = left.checked_sub(width(&requests, request_scale)).and_then(|room| largest_scale(&work, room));
+
     // When all fit, going in order opens no gaps that would need room of their own.
-    let order = if scale.is_some() { others().collect() } else { by_importance(entries) };
+    let order = if work_scale.is_some() { others().collect() } else { by_importance(entries) };
     for at in order.into_iter().filter(|at| !landmarks.contains(at)) {
-        selection.add(at, Shown::scaled(&entries[at], scale.unwrap_or(SMALLEST_SCALE)), room);
+        let entry = &entries[at];
+        let scale = if entry.rank == Rank::Request { request_scale } else { work_scale.unwrap_or(SMALLEST_SCALE) };
+        selection.add(at, Shown::scaled(entry, scale), room);
     }
     selection.join()
+}
+
+fn width(entries: &[&Entry], percent: usize) -> usize {
+    entries.iter().map(|entry| Shown::scaled(entry, percent).width()).sum()
+}
+
+fn largest_scale(entries: &[&Entry], room: usize) -> Option<usize> {
+    SCALES.into_iter().find(|&percent| width(entries, percent) <= room)
 }
 
 /// The entries that have been chosen so far.
@@ -122,6 +131,14 @@ impl<'a> Selection<'a> {
         let number = |entry: Option<&Entry>| entry.map_or(1, |entry| entry.number);
         let bounds = [number(entries.first()) - 1, number(entries.last()) + 1];
         Self { entries, chosen: BTreeMap::new(), bounds, width: GAP }
+    }
+
+    /// The landmarks with each text in at most `chars` characters, if all of them then fit into `room`.
+    fn of_landmarks(entries: &'a [Entry], landmarks: &BTreeSet<usize>, chars: usize, room: usize) -> Option<Self> {
+        // The text of an edit gives way to its path and outcome.
+        let limit = |line: &Line| if matches!(line.label, Label::Change(_)) && chars < 2 * LEGIBLE { 0 } else { chars };
+        let mut selection = Self::new(entries);
+        landmarks.iter().all(|&at| selection.add(at, Shown::of(&entries[at], limit), room)).then_some(selection)
     }
 
     /// Chooses the entry at `at` if the whole then stays within `room`.
