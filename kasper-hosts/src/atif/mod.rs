@@ -8,7 +8,6 @@ use kasper_core::{
     ports::Files,
     session::{Role, SessionInfo},
 };
-use memchr::memmem;
 
 use crate::{
     Log, ReadError, Sources,
@@ -16,7 +15,7 @@ use crate::{
     json::Object,
     limits::MAX_SUBAGENT_DEPTH,
     list::{is_database, is_json_lines},
-    read::{Input, decode, head},
+    read::{Input, decode, head, read_text},
     translate::Events,
 };
 
@@ -34,19 +33,11 @@ impl Host for Atif {
 
     /// An embedded sub-agent's part is its index at each level, such as `0/2`.
     fn sessions_in(&self, sources: Sources<'_>, file: &Log) -> Result<Option<Vec<Log>>, ReadError> {
-        if is_json_lines(&file.path) || is_database(sources, file) {
+        // Whatever keeps a file from being read is reported when it is opened.
+        if is_json_lines(&file.path) || is_database(sources, file) || !may_embed(sources.files, file).unwrap_or(false) {
             return Ok(None);
         }
-        let start = head(sources.files, file, 1 << 10)?;
-        if !OPENING_KEYS.iter().any(|key| decode(&start).contains(key)) {
-            return Ok(None);
-        }
-        let mut input = Input::open(sources.files, file)?;
-        input.buffer(usize::MAX)?;
-        if memmem::find(input.buffered(), SUBAGENTS.as_bytes()).is_none() {
-            return Ok(None);
-        }
-        let text = decode(input.buffered());
+        let text = read_text(sources.files, file)?;
         let Some(root) = Object::parse(&text).filter(|root| self.owns_document(root)) else { return Ok(None) };
         let mut logs = vec![file.clone()];
         add_subagents(&root, file, 1, &mut logs)?;
@@ -86,6 +77,13 @@ impl Host for Atif {
     fn describe(&self, _: &dyn Files, path: &Path, info: &mut SessionInfo) {
         info.id = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     }
+}
+
+/// Whether `file` opens like a trajectory and mentions sub-agents. This parses nothing, to keep listing cheap.
+fn may_embed(files: &dyn Files, file: &Log) -> Result<bool, ReadError> {
+    let start = head(files, file, 1 << 10)?;
+    let start = decode(&start);
+    Ok(OPENING_KEYS.iter().any(|key| start.contains(key)) && Input::open(files, file)?.contains(SUBAGENTS)?)
 }
 
 fn add_subagents(trajectory: &Object<'_>, parent: &Log, depth: usize, logs: &mut Vec<Log>) -> Result<(), ReadError> {

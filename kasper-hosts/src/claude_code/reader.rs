@@ -37,7 +37,9 @@ impl LineReader for Reader {
             "attachment" => Self::attachment,
             "queue-operation" => Self::queue_operation,
             kind => {
-                if !is_bookkeeping(kind) {
+                if kind == "progress" {
+                    self.calls.progress(line);
+                } else if !is_bookkeeping(kind) {
                     events.unknown();
                 }
                 return Some(());

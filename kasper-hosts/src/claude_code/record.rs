@@ -1,6 +1,6 @@
 //! One line of a Claude Code log, parsed no further than needed.
 
-use std::fmt;
+use std::{borrow::Cow, fmt};
 
 use kasper_core::session::Tokens;
 use serde::{
@@ -88,8 +88,8 @@ impl<'a> Record<'a> {
 }
 
 impl<'a> Fields<'a> for Record<'a> {
-    fn field<A: MapAccess<'a>>(&mut self, key: &'a str, map: &mut A) -> Result<(), A::Error> {
-        let slot = match key {
+    fn field<A: MapAccess<'a>>(&mut self, key: Cow<'a, str>, map: &mut A) -> Result<(), A::Error> {
+        let slot = match &*key {
             "type" => {
                 self.kind = map.next_value()?;
                 self.is_settled = !matches!(self.kind.tag(), "user" | "assistant") && is_bookkeeping(self.kind.tag());
@@ -142,8 +142,8 @@ pub(super) struct Message<'a> {
 }
 
 impl<'a> Fields<'a> for Message<'a> {
-    fn field<A: MapAccess<'a>>(&mut self, key: &'a str, map: &mut A) -> Result<(), A::Error> {
-        let slot = match key {
+    fn field<A: MapAccess<'a>>(&mut self, key: Cow<'a, str>, map: &mut A) -> Result<(), A::Error> {
+        let slot = match &*key {
             "content" => return map.next_value_seed(Content(self)),
             "usage" => return map.next_value_seed(Nested(&mut Usage(&mut self.usage))),
             "id" => &mut self.id,
@@ -158,8 +158,8 @@ impl<'a> Fields<'a> for Message<'a> {
 struct Usage<'t>(&'t mut Tokens);
 
 impl<'a> Fields<'a> for Usage<'_> {
-    fn field<A: MapAccess<'a>>(&mut self, key: &'a str, map: &mut A) -> Result<(), A::Error> {
-        let amount = match key {
+    fn field<A: MapAccess<'a>>(&mut self, key: Cow<'a, str>, map: &mut A) -> Result<(), A::Error> {
+        let amount = match &*key {
             "input_tokens" => &mut self.0.input,
             "cache_read_input_tokens" => &mut self.0.cache_read,
             "cache_creation_input_tokens" => &mut self.0.cache_write,
@@ -183,8 +183,8 @@ pub(super) struct Block<'a> {
 }
 
 impl<'a> Fields<'a> for Block<'a> {
-    fn field<A: MapAccess<'a>>(&mut self, key: &'a str, map: &mut A) -> Result<(), A::Error> {
-        let slot = match key {
+    fn field<A: MapAccess<'a>>(&mut self, key: Cow<'a, str>, map: &mut A) -> Result<(), A::Error> {
+        let slot = match &*key {
             "type" => &mut self.kind,
             "text" => &mut self.text,
             "id" | "tool_use_id" => &mut self.id,

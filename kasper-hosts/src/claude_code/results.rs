@@ -1,5 +1,7 @@
 //! Claude Code's tool calls and results, and the words that a person types when refusing one.
 
+use std::ops::RangeInclusive;
+
 use kasper_core::session::{Channel, Status, Text, Tool};
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +10,7 @@ use super::{
     record::{Block, Record},
 };
 use crate::{
-    json::Json,
+    json::{Json, Object},
     translate::{Events, Recent, exit_code},
 };
 
@@ -18,17 +20,23 @@ const NOTE_AFTER_WORDS: &str = "\n\nNote: The user's next message may contain";
 const STILL_RUNNING: &[&str] = &["Command running in background", "Async agent launched"];
 
 /// The earliest version known to start a failed command's output with its exit code.
-const FIRST_WITH_EXIT_CODE: [u32; 3] = [2, 0, 64];
+const FIRST_WITH_EXIT_CODE: Version = [2, 0, 64];
+/// The versions known to log a `progress` record for each MCP call that runs.
+const WITH_MCP_PROGRESS: RangeInclusive<Version> = [2, 1, 12]..=[2, 1, 32];
 
-/// The calls that have no result yet.
+type Version = [u32; 3];
+
+/// The calls that have no result yet. One that is not among them is taken to write its own errors.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Calls(Recent<ErrorAuthor, 64>);
 
 /// Who can have written an error that reads like a refusal with words.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum ErrorAuthor {
     /// Only a person: the host starts all other errors of this tool differently.
     Person,
+    /// Only a person, unless the log shows that the tool ran.
+    PersonUntilRun,
     /// The tool too, since its errors are logged as it gave them.
     Tool,
     /// The host, which words a declined question this way.
@@ -40,12 +48,25 @@ impl Calls {
         let (id, name) = (events.call_id(block.id, index), block.name.string());
         let author = match &*name {
             "AskUserQuestion" => ErrorAuthor::Host,
-            "Bash" if is_before(record.version, FIRST_WITH_EXIT_CODE) => ErrorAuthor::Tool,
+            "Bash" if version(record).is_some_and(|version| version < FIRST_WITH_EXIT_CODE) => ErrorAuthor::Tool,
+            name if name.starts_with("mcp__") && version(record).is_some_and(|it| WITH_MCP_PROGRESS.contains(&it)) => {
+                ErrorAuthor::PersonUntilRun
+            }
             name if name.starts_with("mcp__") || name.contains("McpResource") => ErrorAuthor::Tool,
             _ => ErrorAuthor::Person,
         };
         self.0.note(&id, author);
         events.call(&id, &name, block.input);
+    }
+
+    /// Takes a `progress` record, which is worth parsing only while an MCP call is open.
+    pub fn progress(&mut self, line: &str) {
+        if self.0.contains(&ErrorAuthor::PersonUntilRun)
+            && let Some(record) = Object::parse(line)
+            && record["data"].get("type").tag() == "mcp_progress"
+        {
+            self.0.take(&record["toolUseID"].id());
+        }
     }
 
     pub fn result(&mut self, record: &Record<'_>, block: &Block<'_>, events: &mut Events<'_>) {
@@ -65,7 +86,7 @@ impl Calls {
         events.result(&id, Status::Stopped, None, error.as_ref().into());
         let is_persons = match (author, record.tool_denial_kind.tag()) {
             (ErrorAuthor::Host, _) => false,
-            (_, "user-rejected") | (ErrorAuthor::Person, "") => true,
+            (_, "user-rejected") | (ErrorAuthor::Person | ErrorAuthor::PersonUntilRun, "") => true,
             _ => false,
         };
         if is_persons && let Some(words) = refusal_words(&error).and_then(typed).filter(|words| !words.is_empty()) {
@@ -74,8 +95,9 @@ impl Calls {
     }
 }
 
-fn is_before(version: Json<'_>, other: [u32; 3]) -> bool {
-    version.exists() && version.tag().split('.').map(|number| number.parse().unwrap_or(0)).lt(other)
+fn version(record: &Record<'_>) -> Option<Version> {
+    let mut numbers = record.version.tag().split(['.', '-']).map(|number| number.parse().ok());
+    Some([numbers.next()??, numbers.next()??, numbers.next()??])
 }
 
 /// A result without the reminder that the host appends to it.

@@ -141,21 +141,23 @@ fn split_header<'t>(text: &'t str, line_end: &str) -> (&'t str, &'t str) {
         "Total output lines:",
         "Script ",
     ];
-    let mut body = text;
-    while starts_with_any(body, HEADER_LINES) {
-        body = match body.split_once(line_end) {
-            // In escaped text, this would be a backslash and an `n`.
-            Some((line, _)) if line.ends_with('\\') => break,
-            Some((_, rest)) => rest,
-            None => "",
-        };
+    const LONGEST_HEADER: usize = 512;
+    let start = &text[..text.floor_char_boundary(LONGEST_HEADER)];
+    let is_header = |lines: &&str| lines.split(line_end).any(|line| starts_with_any(line, HEADER_LINES));
+    let label = format!("{line_end}Output:");
+    if let Some(header) = before(start, &label).filter(is_header) {
+        let body = &text[header.len() + label.len()..];
+        return (header, body.strip_prefix(line_end).unwrap_or(body));
     }
-    let header = &text[..text.len() - body.len()];
-    match body.strip_prefix("Output:") {
-        Some(rest) if !header.is_empty() => (header, rest.strip_prefix(line_end).unwrap_or(rest)),
-        _ if starts_with_any(body, REFUSALS) => (header, body),
-        _ => (header, text),
+    match before(start, line_end).or(Some(text).filter(|_| text == start)).filter(is_header) {
+        Some(line) => (line, text.get(line.len() + line_end.len()..).unwrap_or_default()),
+        None => ("", text),
     }
+}
+
+/// What precedes the first `separator`, unless that is only the end of an escaped backslash and a letter.
+fn before<'t>(text: &'t str, separator: &str) -> Option<&'t str> {
+    text.split_once(separator).map(|(before, _)| before).filter(|before| !before.ends_with('\\'))
 }
 
 fn emit(id: &str, header: &str, body: Text<'_, Tool>, events: &mut Events<'_>) {

@@ -25,7 +25,7 @@ impl Inherited {
         }
     }
 
-    /// Takes a record that starts a turn in a thread that has a parent.
+    /// Takes a record that starts a turn in a thread that was forked from another.
     pub fn turn_starts(&mut self, turn: &Object<'_>) {
         // `started_at` is in whole seconds, so take the end of that second.
         let started = || Some(turn["started_at"].integer()?.saturating_mul(1000).saturating_add(999));

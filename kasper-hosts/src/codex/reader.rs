@@ -26,6 +26,8 @@ pub(super) struct Reader {
     /// The running total of tokens. The same one is logged again whenever a rate limit changes.
     total_usage: Fingerprint,
     turn: Turn,
+    /// The last prompt, and whether it came as an item, so that one logged in both forms counts once.
+    last_prompt: Option<(Fingerprint, bool)>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -56,8 +58,8 @@ impl Reader {
     fn enveloped(&mut self, record: &Record<'_>, events: &mut Events<'_>) {
         let (layer, payload) = (record.envelope["type"].tag(), &record.payload);
         let kind = payload["type"].tag();
-        let has_parent = events.info().forked_from.is_some() || events.info().parent.is_some();
-        if has_parent && (layer == "turn_context" || matches!(kind, "task_started" | "turn_started")) {
+        let is_fork = events.info().forked_from.is_some();
+        if is_fork && (layer == "turn_context" || matches!(kind, "task_started" | "turn_started")) {
             self.inherited.turn_starts(payload);
         }
         let is_inherited = self.inherited.covers(record.envelope["ordinal"]);
@@ -132,9 +134,9 @@ impl Reader {
         let Record { payload, item, .. } = record;
         match (payload["type"].tag(), item["type"].tag()) {
             ("user_message", _) if matches!(payload["kind"].tag(), "plain" | "") => {
-                self.prompt(payload["message"], events)
+                self.prompt(payload["message"], false, events)
             }
-            ("item_completed", "UserMessage") => self.prompt(item["content"], events),
+            ("item_completed", "UserMessage") => self.prompt(item["content"], true, events),
             ("item_completed", "CommandExecution") => calls::script_command(item, events),
             ("item_completed", "FileChange") => calls::script_patch(item["id"], item, events),
             ("patch_apply_end", _) => calls::script_patch(payload["call_id"], payload, events),
@@ -147,12 +149,19 @@ impl Reader {
         }
     }
 
-    fn prompt(&mut self, content: Json<'_>, events: &mut Events<'_>) {
+    fn prompt(&mut self, content: Json<'_>, is_item: bool, events: &mut Events<'_>) {
+        let text = content.content::<()>();
+        let text = text.get();
+        let hash = Fingerprint::of(text.trim());
+        if self.last_prompt.replace((hash, is_item)) == Some((hash, !is_item)) {
+            self.last_prompt = None;
+            return;
+        }
         let channel = if self.turn == Turn::Prompted { Channel::MidTurn } else { Channel::Prompt };
         if self.turn == Turn::Started {
             self.turn = Turn::Prompted;
         }
-        messages::prompt(&content.content::<()>().get(), channel, events);
+        messages::prompt(&text, channel, events);
     }
 
     fn usage(&mut self, info: &Object<'_>, is_inherited: bool, events: &mut Events<'_>) {

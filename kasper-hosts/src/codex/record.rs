@@ -1,5 +1,7 @@
 //! One line of a Codex rollout, parsed no further than needed.
 
+use std::borrow::Cow;
+
 use serde::de::MapAccess;
 
 use crate::json::{Fields, Nested, Object, read_fields};
@@ -52,13 +54,14 @@ impl<'a> Record<'a> {
 }
 
 impl<'a> Fields<'a> for Record<'a> {
-    fn field<A: MapAccess<'a>>(&mut self, key: &'a str, map: &mut A) -> Result<(), A::Error> {
+    fn field<A: MapAccess<'a>>(&mut self, key: Cow<'a, str>, map: &mut A) -> Result<(), A::Error> {
         if key == "payload" {
             self.has_payload = true;
             return map.next_value_seed(Nested(&mut Payload(self)));
         }
+        let (names_type, is_state) = (key == "type", key == "record_type");
         self.envelope.field(key, map)?;
-        self.is_bookkeeping = key == "record_type" || key == "type" && is_bookkeeping(self.envelope[key].tag());
+        self.is_bookkeeping = is_state || names_type && is_bookkeeping(self.envelope["type"].tag());
         Ok(())
     }
 
@@ -70,14 +73,15 @@ impl<'a> Fields<'a> for Record<'a> {
 struct Payload<'r, 'a>(&'r mut Record<'a>);
 
 impl<'a> Fields<'a> for Payload<'_, 'a> {
-    fn field<A: MapAccess<'a>>(&mut self, key: &'a str, map: &mut A) -> Result<(), A::Error> {
+    fn field<A: MapAccess<'a>>(&mut self, key: Cow<'a, str>, map: &mut A) -> Result<(), A::Error> {
         let record = &mut *self.0;
         if key == "item" {
             return map.next_value_seed(Nested(&mut record.item));
         }
+        let names_type = key == "type";
         record.payload.field(key, map)?;
-        if key == "type" {
-            let (layer, kind) = (record.envelope["type"].tag(), record.payload[key].tag());
+        if names_type {
+            let (layer, kind) = (record.envelope["type"].tag(), record.payload["type"].tag());
             record.is_bookkeeping = is_bookkeeping(kind) || layer == "event_msg" && !TELLING_EVENTS.contains(&kind);
         }
         Ok(())

@@ -1,18 +1,20 @@
 //! Reads a record in one pass and stops early, for the formats whose logs run to hundreds of megabytes.
 
-use std::fmt;
+use std::{borrow::Cow, fmt};
 
 use serde::{
-    Deserializer,
+    Deserialize, Deserializer,
     de::{DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor},
 };
 
-use super::Json;
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
 /// The members of an object that a reader needs.
 pub(crate) trait Fields<'a> {
     /// Takes the value of `key` from `map`, or skips it. Once settled, it may leave the value unread.
-    fn field<A: MapAccess<'a>>(&mut self, key: &'a str, map: &mut A) -> Result<(), A::Error>;
+    fn field<A: MapAccess<'a>>(&mut self, key: Cow<'a, str>, map: &mut A) -> Result<(), A::Error>;
 
     /// Whether nothing later in the line can matter. A record is settled whenever one nested in it is.
     fn is_settled(&self) -> bool {
@@ -52,9 +54,9 @@ impl<'a, R: Fields<'a>> Visitor<'a> for Nested<'_, R> {
 
     fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<(), A::Error> {
         while !self.0.is_settled()
-            && let Some(key) = map.next_key::<Json>()?
+            && let Some(Key(key)) = map.next_key()?
         {
-            self.0.field(key.tag(), &mut map)?;
+            self.0.field(key, &mut map)?;
         }
         Ok(())
     }

@@ -75,7 +75,10 @@ impl<'a> Json<'a> {
 
     /// The decoded string. Empty for any other value.
     pub fn string(self) -> Cow<'a, str> {
-        unescape(self.tag())
+        match self.tag() {
+            plain if !plain.contains('\\') => Cow::Borrowed(plain),
+            _ => Cow::Owned(self.text::<()>().get().into_owned()),
+        }
     }
 
     /// The decoded string, unless it is empty.
@@ -164,10 +167,6 @@ impl<'de: 'a, 'a> Deserialize<'de> for Json<'a> {
     }
 }
 
-fn unescape(escaped: &str) -> Cow<'_, str> {
-    if escaped.contains('\\') { Text::<()>::escaped(escaped).get().into_owned().into() } else { escaped.into() }
-}
-
 /// The strings among `parts`, a line apart. A single one stays undecoded.
 fn join<'a, Author>(parts: impl IntoIterator<Item = Json<'a>>) -> Text<'a, Author> {
     let parts: Vec<_> = parts.into_iter().filter(|part| !part.tag().is_empty()).collect();
@@ -185,8 +184,7 @@ pub(crate) fn starts_one_value(bytes: &[u8]) -> bool {
 /// One level of a JSON object. Indexing with an absent key gives a missing value.
 #[derive(Default)]
 pub(crate) struct Object<'a> {
-    /// The keys are still escaped.
-    members: Vec<(&'a str, Json<'a>)>,
+    members: Vec<(Cow<'a, str>, Json<'a>)>,
     missing: Json<'a>,
 }
 
@@ -204,7 +202,7 @@ impl<'a> Object<'a> {
 
     /// Each key with its value, in order.
     pub fn members(&self) -> impl Iterator<Item = (Cow<'a, str>, Json<'a>)> {
-        self.members.iter().map(|&(key, value)| (unescape(key), value))
+        self.members.iter().cloned()
     }
 }
 
@@ -217,7 +215,7 @@ impl<'a> Index<&str> for Object<'a> {
 }
 
 impl<'a> Fields<'a> for Object<'a> {
-    fn field<A: MapAccess<'a>>(&mut self, key: &'a str, map: &mut A) -> Result<(), A::Error> {
+    fn field<A: MapAccess<'a>>(&mut self, key: Cow<'a, str>, map: &mut A) -> Result<(), A::Error> {
         map.next_value().map(|value| self.members.push((key, value)))
     }
 }

@@ -28,9 +28,10 @@ pub(super) fn is_companion(files: &dyn Files, path: &Path) -> bool {
 pub(super) fn session(files: &dyn Files, file: &Log) -> Option<Log> {
     let (storage, id) = place(&file.path)?;
     let messages = json_files(files, &storage.join("message").join(id)).unwrap_or_default();
-    // Only the message that was written last can still gain parts.
-    let newest = messages.iter().max_by_key(|message| message.modified);
-    let parts = newest.and_then(|message| parts_of(files, storage, message).ok()).unwrap_or_default();
+    // A message is written again when it is complete, so only the latest can have parts that are newer than it.
+    let latest = messages.iter().map(|message| message.modified).max();
+    let open = messages.iter().filter(|message| Some(message.modified) == latest);
+    let parts: Vec<_> = open.flat_map(|message| parts_of(files, storage, message).unwrap_or_default()).collect();
 
     let mut log = file.clone().stored_by(NAME, id);
     for other in messages.iter().chain(&parts) {

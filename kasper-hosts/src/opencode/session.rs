@@ -121,13 +121,14 @@ pub(super) fn refusal_words(tool: &str, error: &str, events: &mut Events<'_>) {
     }
 }
 
-pub(super) fn tokens(tokens: Json<'_>) -> Tokens {
-    let tokens = tokens.object();
+/// A reply's tokens, given whether its version counts reasoning apart from the rest of the output.
+pub(super) fn tokens(tokens: &Object<'_>, is_reasoning_apart: bool) -> Tokens {
     let cache = tokens["cache"].object();
-    let (input, cache_read, cache_write) = (tokens["input"].count(), cache["read"].count(), cache["write"].count());
-    let (output, reasoning) = (tokens["output"].count(), tokens["reasoning"].count());
-    // Earlier versions count reasoning as part of the output, which shows in the total.
-    let sum = [input, cache_read, cache_write, output].into_iter().fold(0, u64::saturating_add);
-    let output = if tokens["total"].unsigned() == Some(sum) { output } else { output.saturating_add(reasoning) };
-    Tokens { input, cache_read, cache_write, output }
+    let reasoning = if is_reasoning_apart { tokens["reasoning"].count() } else { 0 };
+    Tokens {
+        input: tokens["input"].count(),
+        cache_read: cache["read"].count(),
+        cache_write: cache["write"].count(),
+        output: tokens["output"].count().saturating_add(reasoning),
+    }
 }

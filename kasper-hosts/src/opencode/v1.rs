@@ -1,6 +1,6 @@
 //! The messages of opencode 1.x, each of which has parts.
 
-use kasper_core::session::{HarnessKind, Status};
+use kasper_core::session::{HarnessKind, Status, Tokens};
 
 use super::session::{REFUSED, Session, refusal_words, tokens};
 use crate::{
@@ -67,7 +67,7 @@ fn assistant(session: &mut Session, info: &Object<'_>, parts: &[Object<'_>], eve
             kind => other_part(kind, events),
         }
     }
-    events.usage(tokens(info["tokens"]));
+    events.usage(usage(&info["tokens"].object()));
 
     let has_ended = info["time"].get("completed").exists() || info["finish"].exists();
     if is_aborted {
@@ -75,6 +75,15 @@ fn assistant(session: &mut Session, info: &Object<'_>, parts: &[Object<'_>], eve
     } else if info["error"].exists() || has_ended && !awaits_results && !is_summary {
         events.turn_end();
     }
+}
+
+/// Reasoning was part of the output at first. Where it is not, the total is more than the other amounts.
+fn usage(logged: &Object<'_>) -> Tokens {
+    let Tokens { input, cache_read, cache_write, output } = tokens(logged, false);
+    tokens(
+        logged,
+        logged["total"].count() > [input, cache_read, cache_write, output].into_iter().fold(0, u64::saturating_add),
+    )
 }
 
 fn other_part(kind: &str, events: &mut Events<'_>) {

@@ -39,7 +39,7 @@ fn assistant(session: &mut Session, message: &Object<'_>, content: &[Object<'_>]
             _ => events.unknown(),
         }
     }
-    events.usage(tokens(message["tokens"]));
+    events.usage(tokens(&message["tokens"].object(), true));
     if message["error"].get("type").tag() == "aborted" {
         session.interrupt(events);
     } else if message["finish"].tag() == "stop" && content.iter().all(|part| part["type"].tag() != "tool") {

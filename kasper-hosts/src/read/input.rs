@@ -7,7 +7,7 @@ use std::{
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use kasper_core::{Fingerprint, ports::Files, session::Step};
-use memchr::memchr;
+use memchr::{memchr, memmem};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -105,6 +105,18 @@ impl<'a> Input<'a> {
     pub(super) fn buffer_lines(&mut self, bytes: usize) -> Result<(), ReadError> {
         self.buffer(bytes)?;
         self.line_end(bytes.min(self.buffered().len())).map(|_| ())
+    }
+
+    /// Whether the rest of the content holds `needle`. It is searched without being kept.
+    pub fn contains(mut self, needle: &str) -> Result<bool, ReadError> {
+        let finder = memmem::Finder::new(needle);
+        while self.read_more()? {
+            if finder.find(self.buffered()).is_some() {
+                return Ok(true);
+            }
+            self.start = self.end.saturating_sub(needle.len());
+        }
+        Ok(false)
     }
 
     /// The number of the next line, from 1.

@@ -117,8 +117,9 @@ fn read<'a>(arguments: &Object<'a>) -> Option<Action<'a>> {
 }
 
 fn edit<'a>(arguments: &Object<'a>) -> Action<'a> {
+    let shared_path = arguments.first(PATH);
     let change = |edit: &Object<'a>| {
-        let path = arguments.first(PATH).or(edit.first(PATH)).name()?;
+        let path = shared_path.or(edit.first(PATH)).name()?;
         Some(FileChange { path, old: edit.first(OLD_TEXT).text(), new: edit.first(NEW_TEXT).text() })
     };
     let edits = arguments.first(&["edits", "changes_dicts"]);

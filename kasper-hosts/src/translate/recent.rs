@@ -17,6 +17,13 @@ impl<V, const N: usize> Recent<V, N> {
         self.0.push_back((Fingerprint::of(key), value));
     }
 
+    pub fn contains(&self, value: &V) -> bool
+    where
+        V: PartialEq,
+    {
+        self.0.iter().any(|(_, noted)| noted == value)
+    }
+
     /// Removes and returns what was last noted under `key`.
     pub fn take(&mut self, key: &str) -> Option<V> {
         let key = Fingerprint::of(key);
