@@ -155,17 +155,13 @@ impl Audit {
             &format!("{prompts}, {calls} ({} failed, {} stopped), {interrupts}.", totals.failed, totals.stopped),
         );
 
-        let kinds: [(&str, fn(&SessionReport) -> bool); 3] = [
-            ("Sub-agents, counted with their parents", |session| session.info.role == Role::Subagent),
-            ("Forks and copies, whose shared steps count once", |session| session.inherited_until > 0),
-            ("Logs that are gone, whose findings were kept", |session| session.frozen),
-        ];
-        for (kind, is) in kinds {
-            let number = self.sessions.iter().filter(|session| is(session)).count();
-            if number > 0 {
-                page.line(0, FAINT, &format!("{kind}: {number}."));
-            }
-        }
+        let mut note = |kind: &str, is: fn(&&SessionReport) -> bool| match self.sessions.iter().filter(is).count() {
+            0 => {}
+            number => page.line(0, FAINT, &format!("{kind}: {number}.")),
+        };
+        note("Sub-agents, counted with their parents", |session| session.info.role == Role::Subagent);
+        note("Forks and copies, whose shared steps count once", |session| session.inherited_until > 0);
+        note("Logs that are gone, whose findings were kept", |session| session.frozen);
     }
 
     fn write_rules(&self, page: &mut Page) {

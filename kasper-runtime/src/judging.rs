@@ -29,7 +29,7 @@ pub enum Backend {
         api_key_env: Option<String>,
     },
     /// A host's own program, with the user's login.
-    Host(Box<ModelProgram>, ModelChoice),
+    Host(ModelProgram, ModelChoice),
 }
 
 /// Opens backends. A frontend supplies it to [`Kasper::score`](crate::Kasper::score).
@@ -46,7 +46,7 @@ pub(crate) fn choose(config: &Config, session: &SessionInfo, backends: &dyn Back
     let programs = kasper_hosts::judge_programs();
     let program_of = |host: &str| programs.iter().find(|program| program.host == host);
     let host = |program: &ModelProgram, choice| match backends.has(program.program) {
-        true => Ok(Backend::Host(Box::new(program.clone()), choice)),
+        true => Ok(Backend::Host(*program, choice)),
         false => Err(format!(
             "`{}` would be the judge, and is not on the PATH. Install it, or name another. {CONFIGURE}",
             program.program

@@ -36,7 +36,7 @@ impl Backends for NativeBackends {
     fn connect(&self, backend: Backend, timeout: Duration) -> Result<Box<dyn Model>, ModelError> {
         Ok(match backend {
             Backend::Command(argv) => Box::new(CommandModel::plain(Arc::new(Native), argv, timeout)),
-            Backend::Host(program, choice) => Box::new(CommandModel::host(Arc::new(Native), *program, choice, timeout)),
+            Backend::Host(program, choice) => Box::new(CommandModel::host(Arc::new(Native), program, choice, timeout)),
             Backend::Http { url, api, model, api_key_env } => {
                 let unset = |name: &str| {
                     ModelError::Unavailable(format!(

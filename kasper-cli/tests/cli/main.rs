@@ -1,5 +1,6 @@
 //! The `kasper` binary, run as a person would, in a throw-away home.
-#![cfg(all(test, unix))]
+#![cfg(test)]
+#![cfg(unix)]
 
 mod audit;
 mod bad_input;
