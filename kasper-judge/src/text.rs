@@ -76,6 +76,11 @@ pub fn escape_mentions(text: &str) -> String {
     text.replace(r"\@", "@").replace('@', r"\@")
 }
 
+/// A model's words without the escapes that it copied from what was sent, a backend's wide dollar sign among them.
+pub fn unescape(text: &str) -> String {
+    text.replace(r"\@", "@").replace('＄', "$")
+}
+
 /// The length of `text` as the input cap counts it.
 pub fn width(text: &str) -> usize {
     text.chars().count()

@@ -1,5 +1,6 @@
 //! Claude Code: one JSONL file for each session and each sub-agent.
 
+pub(crate) mod judge;
 mod places;
 mod prompts;
 mod queue;

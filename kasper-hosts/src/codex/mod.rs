@@ -2,6 +2,7 @@
 
 mod calls;
 mod inherited;
+pub(crate) mod judge;
 mod messages;
 mod reader;
 mod record;

@@ -1,6 +1,7 @@
 //! Gemini CLI: one JSON document for each session, or, from 0.39, a JSONL journal of changes to one.
 
 mod journal;
+pub(crate) mod judge;
 mod messages;
 mod places;
 

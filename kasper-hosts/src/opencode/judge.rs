@@ -85,6 +85,8 @@ fn generate(call: &ModelCall<'_>, (provider, model): (&str, &str), sources: &Val
     let prompt = format!("{}{}", call.request.system, call.request.prompt);
     let body = json!({ "prompt": prompt, "model": { "providerID": provider, "id": model } }).to_string();
     let run = Invocation::of(&["api", "--standalone", "POST", "/api/experimental/generate/text", "--data", &body]);
+    // At its usual level opencode logs its arguments.
+    let run = run.with_env(&[("OPENCODE_LOG_LEVEL", "ERROR")]);
     let configured = sources.as_array().into_iter().flatten().map(|source| &source["info"]["mcp"]["servers"]);
     // An entry replaces the user's, and must be complete.
     let servers = each_of(configured, |name| json!({ "type": "local", "command": [name], "disabled": true }));
@@ -103,14 +105,21 @@ fn reply(output: &Output) -> Result<String, String> {
     let mut last = Err(String::new());
     for value in json_values(&output.stdout) {
         if value["type"] == "error" {
-            let error = &value["error"];
-            let status = error["data"].get("statusCode").map(|status| format!("{status} ")).unwrap_or_default();
-            return Err(status + &text(&error["data"]["message"]).unwrap_or_else(|| error.to_string()));
-        } else if let Some(name) = text(&value["_tag"]) {
-            return Err(format!("{name}: {}", text(&value["message"]).unwrap_or_default()));
+            let (name, data) = (&value["error"]["name"], &value["error"]["data"]);
+            // This is all that 1.x says of a model that it does not know or has no login for.
+            let hint =
+                if name == "UnknownError" { " Is the model's name right, and its provider logged in?" } else { "" };
+            return Err(failure(name, &data["statusCode"], &data["message"]) + hint);
+        } else if value["_tag"].is_string() {
+            return Err(failure(&value["_tag"], &value["status"], &value["message"]));
         } else if value["type"] == "text" || value.get("data").is_some() {
             last = Ok(text(&value["part"]["text"]).or_else(|| text(&value["data"]["text"])).unwrap_or_default());
         }
     }
     last
+}
+
+fn failure(name: &Value, status: &Value, message: &Value) -> String {
+    let parts = [text(name), status.as_u64().map(|status| status.to_string()), text(message)];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(": ")
 }

@@ -2,6 +2,7 @@
 
 mod database;
 mod folders;
+pub(crate) mod judge;
 mod session;
 mod v1;
 mod v2;

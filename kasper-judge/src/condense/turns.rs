@@ -168,6 +168,8 @@ impl Turns {
                 self.numbered(entry)
             }
         };
+        // The agent is still at the earlier request, so what it does next answers no command typed meanwhile.
+        self.command = None;
         entry.settle(step, result, self.allowance);
         self.current.timeline.push(entry);
         // A result neither opens an ended turn again, nor answers a request.
@@ -204,7 +206,7 @@ impl Turns {
             self.close();
         }
         if let Some(command) = self.command.take() {
-            self.admit(command);
+            self.prompt(command);
         }
         self.current.answered = true;
         self.current.rules.extend(mem::take(&mut self.new_rules));
@@ -288,7 +290,10 @@ impl Sink for Turns {
                 self.add(entry);
             }
             EventKind::Person { text, channel: Channel::Command } => {
-                self.close();
+                // A command can be typed while the agent works, so it ends only a turn that looks finished.
+                if matches!(self.tail, Tail::Words | Tail::End) {
+                    self.close();
+                }
                 self.command = Some(self.request(step, "person", text));
             }
             EventKind::Harness { text, kind: HarnessKind::Brief } => {

@@ -66,7 +66,7 @@ impl Verdict {
             Answer::No { quote, remedy } => match quote::find(&quote, &part.passages) {
                 None => Ruling::Dropped,
                 Some((step, quote)) => {
-                    let advice = redact::quote(&text::excerpt_of(&remedy, 4 * ADVICE), ADVICE);
+                    let advice = redact::quote(&text::excerpt_of(&text::unescape(&remedy), 4 * ADVICE), ADVICE);
                     Ruling::No(Complaint { step, quote, advice: Some(advice).filter(|advice| !advice.is_empty()) })
                 }
             },

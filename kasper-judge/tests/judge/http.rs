@@ -218,6 +218,15 @@ fn no_credential_is_in_an_error_or_a_name() {
 }
 
 #[test]
+fn a_key_is_masked_in_a_reply_unless_it_is_a_mere_stand_in() {
+    for (key, reply) in [("a-long-and-real-key", "about [redacted]"), ("ollama", "about ollama")] {
+        let server = Server::start([Answer::chat(&format!("about {key}"))]);
+        let model = HttpModel::new(Endpoint { api_key: Some(key.into()), ..endpoint(&server.url) }).unwrap();
+        assert_eq!(ask(&model).unwrap(), reply);
+    }
+}
+
+#[test]
 fn a_redirect_is_not_followed() {
     let elsewhere = Server::start([Answer::chat("stolen")]);
     for status in [302, 307] {

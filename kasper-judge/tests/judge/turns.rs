@@ -30,6 +30,7 @@ fn a_last_turn_has_ended_if_the_log_says_so_or_has_been_quiet_for_long_enough() 
         ("a result", asked().ran("make", "ok"), Some(1_800)),
         ("one result of two", asked().start("make").ran("ls", "src"), None),
         ("a call", asked().agent("Looking.").start("make"), None),
+        ("a command during a call", asked().start("make").typed(Channel::Command, "/cost"), None),
         ("a prompt", asked(), None),
         ("words typed in mid-turn", asked().agent("Looking.").typed(Channel::MidTurn, "Hurry."), None),
     ] {
@@ -100,6 +101,8 @@ fn late_bookkeeping_does_not_make_a_quiet_turn_run_again() {
 fn an_unanswered_prompt_is_part_of_the_next_turn_and_an_unanswered_command_is_not() {
     let session = Session::default().typed(Channel::Command, "/clear").person("Use pnpm.").person("Add zod.");
     let prompt = session.agent("Added.").end().prompt();
+    let busy = Session::asking("Build.").start("make").typed(Channel::Command, "/cost");
+    assert!(!busy.result_of(2, Status::Succeeded, "").agent("Built.").end().prompt().contains("/cost"));
     assert!(prompt.contains("Use pnpm.") && !prompt.contains("/clear") && !prompt.contains("left out"));
 }
 

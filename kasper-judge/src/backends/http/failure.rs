@@ -9,7 +9,7 @@ use kasper_core::ports::ModelError;
 use serde_json::Value;
 use ureq::http::{HeaderMap, response::Parts};
 
-use super::{HttpModel, LONGEST_RESPONSE, wire::Extra};
+use super::{HttpModel, LONGEST_RESPONSE, SHORTEST_SECRET, wire::Extra};
 use crate::backends::one_line;
 
 /// A failed call. Its texts may still hold the key.
@@ -56,7 +56,7 @@ impl Failure {
 
     pub fn explain(self, model: &HttpModel) -> ModelError {
         let server = &model.address.server;
-        let shown = |message: &str| one_line(&model.masked(message));
+        let shown = |message: &str| one_line(&model.masked(message, SHORTEST_SECRET));
         match self {
             Self::Transport(ureq::Error::Timeout(_)) => ModelError::Timeout(model.timeout),
             Self::Transport(ureq::Error::BodyExceedsLimit(_)) => ModelError::Refused(format!(

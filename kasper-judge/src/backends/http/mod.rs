@@ -29,6 +29,9 @@ const LONGEST_RESPONSE: u64 = 2 << 20;
 /// A credential shorter than this is a placeholder for a server that wants none, and masking it would garble messages.
 const SHORTEST_SECRET: usize = 4;
 
+/// In a reply only real keys are masked: a stand-in such as `ollama` may be a word of the session that it quotes.
+const SHORTEST_REAL_KEY: usize = 16;
+
 /// Where a model is served.
 #[derive(Clone)]
 pub struct Endpoint {
@@ -121,9 +124,9 @@ impl HttpModel {
         wire::reply(self.address.api, &json).ok_or(Failure::WrongFormat)
     }
 
-    /// `text` without the key or the URL's credentials, which servers repeat in their errors.
-    fn masked(&self, text: &str) -> String {
-        let secrets = self.api_key.iter().chain(&self.address.secrets).filter(|secret| secret.len() >= SHORTEST_SECRET);
+    /// `text` without the key or the URL's credentials, which some servers repeat.
+    fn masked(&self, text: &str, shortest: usize) -> String {
+        let secrets = self.api_key.iter().chain(&self.address.secrets).filter(|secret| secret.len() >= shortest);
         secrets.fold(text.to_owned(), |text, secret| text.replace(secret, MASK))
     }
 }
@@ -138,7 +141,7 @@ impl Model for HttpModel {
     }
 
     async fn complete(&self, request: &Request) -> Result<String, ModelError> {
-        self.ask(request).map_err(|failure| failure.explain(self))
+        self.ask(request).map(|reply| self.masked(&reply, SHORTEST_REAL_KEY)).map_err(|failure| failure.explain(self))
     }
 
     async fn wait(&self, delay: Duration) {
