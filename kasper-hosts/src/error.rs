@@ -19,6 +19,9 @@ pub enum ReadError {
     /// A JSON document stops before its end.
     #[error("its JSON stops before the end; export it again, straight to a file and not through a pipe")]
     CutOff,
+    /// A JSON document has a syntax error at this line.
+    #[error("its JSON is invalid at line {0}; correct that line, or export it again")]
+    InvalidJson(usize),
     /// Nothing is at the path, or the session has left its file.
     #[error("it does not exist; check the path")]
     Missing,
@@ -51,7 +54,7 @@ pub enum ReadError {
 impl ReadError {
     /// Whether the content is of no known format or yields no events, as against an I/O error or a limit.
     pub fn is_not_a_log(&self) -> bool {
-        matches!(self, Self::UnknownFormat | Self::NoEvents | Self::CutOff)
+        matches!(self, Self::UnknownFormat | Self::NoEvents | Self::CutOff | Self::InvalidJson(_))
     }
 }
 

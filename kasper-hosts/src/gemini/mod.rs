@@ -45,7 +45,7 @@ impl Host for Gemini {
 
     fn is_companion(&self, files: &dyn Files, path: &Path) -> bool {
         match file_name(path) {
-            // Resuming a document migrates it to a journal, and leaves it in place.
+            // Resuming a document migrates it to a journal, and may leave it in place.
             name if name.starts_with("session-") && name.ends_with(".json") => {
                 files.is(&path.with_extension("jsonl"), FileKind::File)
             }

@@ -8,10 +8,7 @@ mod fields;
 use std::{borrow::Cow, ops::Index};
 
 use kasper_core::{Timestamp, session::Text};
-use serde::{
-    Deserialize, Deserializer,
-    de::{IgnoredAny, MapAccess},
-};
+use serde::{Deserialize, Deserializer, de::MapAccess};
 use serde_json::value::RawValue;
 
 pub(crate) use fields::{Fields, Nested, read_fields, skip};
@@ -174,11 +171,6 @@ fn join<'a, Author>(parts: impl IntoIterator<Item = Json<'a>>) -> Text<'a, Autho
         [only] => only.text(),
         _ => Text::new(parts.iter().map(|part| part.string()).collect::<Vec<_>>().join("\n")),
     }
-}
-
-/// Whether `bytes` hold one JSON value, or the start of one.
-pub(crate) fn starts_one_value(bytes: &[u8]) -> bool {
-    serde_json::from_slice::<IgnoredAny>(bytes).map_or_else(|error| error.is_eof(), |_| true)
 }
 
 /// One level of a JSON object. Indexing with an absent key gives a missing value.

@@ -1,10 +1,12 @@
 //! Tells a file's format from its content.
 
+use serde::de::IgnoredAny;
+
 use super::{Input, decode, jsonl::trim};
 use crate::{
     ReadError,
     host::{HOSTS, Host},
-    json::{Object, starts_one_value},
+    json::Object,
 };
 
 /// How much of a file is looked at, first for a usual log and then for one that opens with damage or bookkeeping.
@@ -29,18 +31,14 @@ pub(super) fn detect(input: &mut Input<'_>) -> Result<Format, ReadError> {
         _ => {}
     }
 
-    let mut cause = ReadError::UnknownFormat;
     input.buffer_lines(short)?;
-    if input.buffered().trim_ascii_start().starts_with(b"{") && starts_one_value(input.buffered()) {
+    let opens_object = input.buffered().trim_ascii_start().starts_with(b"{");
+    if opens_object && starts_one_value(input.buffered()) {
         input.buffer(usize::MAX)?;
-        match Object::parse(&decode(input.buffered())) {
-            Some(root) => {
-                if let Some(&host) = HOSTS.iter().find(|host| host.owns_document(&root)) {
-                    return Ok(Format::Document(host));
-                }
-            }
-            None if starts_one_value(input.buffered()) => cause = ReadError::CutOff,
-            None => {}
+        if let Some(root) = Object::parse(&decode(input.buffered()))
+            && let Some(&host) = HOSTS.iter().find(|host| host.owns_document(&root))
+        {
+            return Ok(Format::Document(host));
         }
     }
 
@@ -50,7 +48,18 @@ pub(super) fn detect(input: &mut Input<'_>) -> Result<Format, ReadError> {
             return Ok(Format::Lines(host));
         }
     }
-    Err(cause)
+    Err(syntax_error(input.buffered()).filter(|_| opens_object).unwrap_or(ReadError::UnknownFormat))
+}
+
+/// What is wrong with the first JSON value in `bytes`, if anything.
+fn syntax_error(bytes: &[u8]) -> Option<ReadError> {
+    let error = serde_json::Deserializer::from_slice(bytes).into_iter::<IgnoredAny>().next()?.err()?;
+    Some(if error.is_eof() { ReadError::CutOff } else { ReadError::InvalidJson(error.line()) })
+}
+
+/// Whether `bytes` hold one JSON value, or the start of one.
+fn starts_one_value(bytes: &[u8]) -> bool {
+    serde_json::from_slice::<IgnoredAny>(bytes).map_or_else(|error| error.is_eof(), |_| true)
 }
 
 fn owner(line: &[u8]) -> Option<&'static dyn Host> {

@@ -91,14 +91,15 @@ fn nesting_of_any_depth_costs_nothing() {
 #[test]
 fn a_file_that_yields_no_events_says_why() {
     let export = fixture("opencode-1.json");
-    let cases: [(&[u8], _); 7] = [
+    let cases: [(&[u8], _); 8] = [
         (b"", "no conversation"),
         (br#"{"type":"summary","leafUuid":"u1"}"#, "no conversation"),
+        (b"{\n\"steps\": [NaN]\n}", "invalid at line 2"),
         (b"# Notes", "not a session log"),
         (br#"{"name":"app"}"#, "not a session log"),
         (b"\x89PNG\r\n{\xff\x00", "not a session log"),
         (br#"{"type":"user","session_id":"printed","message":{}}"#, "not a session log"),
-        (&export.as_bytes()[..export.len() / 2], "export it again"),
+        (&export.as_bytes()[..export.len() / 2], "stops before the end"),
     ];
     for (content, reason) in cases {
         let error = try_read(content).unwrap_err();
@@ -149,16 +150,17 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
     #[test]
-    fn odd_values_anywhere_give_events_or_say_that_it_is_no_log(changes in prop::collection::vec(any::<(Index, Index)>(), 1..20)) {
-        let odd = [json!(null), json!(true), json!(-1), json!(i64::MAX), json!(1e300), json!("é\\"), json!([[]]), json!({})];
+    fn odd_values_give_events_or_no_log(changes in prop::collection::vec(any::<(Index, Index)>(), 1..20)) {
+        let odd = json!([null, true, -1, i64::MAX, 1e300, "é\\", [[]], {}]);
         for name in all_fixtures() {
             let log = fixture(name);
-            let mut records: Value = serde_json::Deserializer::from_str(&log).into_iter::<Value>().map(Result::unwrap).collect();
+            let records = serde_json::Deserializer::from_str(&log).into_iter::<Value>();
+            let mut records: Value = records.map(Result::unwrap).collect();
             let mut places = Vec::new();
             pointers(&records, "", &mut places);
             for (place, value) in &changes {
                 if let Some(slot) = records.pointer_mut(place.get::<String>(&places)) {
-                    *slot = value.get(&odd).clone();
+                    *slot = value.get(odd.as_array().unwrap()).clone();
                 }
             }
             let outcome = try_read(jsonl(records.as_array().unwrap()));

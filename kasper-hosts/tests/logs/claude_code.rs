@@ -21,7 +21,8 @@ fn reply(id: &str, text: &str, output_tokens: u64) -> Value {
 }
 
 fn call(tool: &str, version: &str) -> Value {
-    json!({"type": "assistant", "version": version, "message": {"content": [{"type": "tool_use", "id": "t", "name": tool}]}})
+    let content = json!([{"type": "tool_use", "id": "t", "name": tool}]);
+    json!({"type": "assistant", "version": version, "message": {"content": content}})
 }
 
 fn result(text: &str, is_error: bool) -> Value {
@@ -29,8 +30,8 @@ fn result(text: &str, is_error: bool) -> Value {
 }
 
 fn queue(operation: &str, content: Option<&str>, second: u8) -> Value {
-    let timestamp = format!("2026-03-01T10:00:{second:02}Z");
-    json!({"type": "queue-operation", "operation": operation, "content": content, "timestamp": timestamp, "sessionId": "s1"})
+    let at = format!("2026-03-01T10:00:{second:02}Z");
+    json!({"type": "queue-operation", "operation": operation, "content": content, "timestamp": at, "sessionId": "s1"})
 }
 
 fn attached(prompt: &str) -> Value {

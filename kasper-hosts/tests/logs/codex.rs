@@ -100,7 +100,9 @@ fn a_prompt_logged_in_both_generations_of_events_counts_once() {
 
 #[test]
 fn where_a_scripts_commands_are_not_logged_those_that_it_spells_out_are_taken() {
-    let script = r#"tools.exec_command({cmd:"npm i"}); tools.exec_command({cmd: "rm " + x}); tools.exec_command({"cmd":"ls","a":1})"#;
+    let script = r#"tools.exec_command({cmd:"npm i"});
+        tools.exec_command({cmd: "rm " + x});
+        tools.exec_command({"cmd":"ls","a":1})"#;
     let call =
         record("response_item", json!({"type": "custom_tool_call", "name": "exec", "call_id": "c", "input": script}));
     assert_eq!(read(jsonl(&[call])).story(), [r#"call c exec Shell { command: "npm i\nls", cwd: None }"#]);

@@ -50,8 +50,8 @@ fn copilot_logs_an_interrupt_and_a_compaction() {
 }
 
 fn trajectory(task: &str, subagents: Vec<Value>) -> Value {
-    let steps = json!([{"step_id": 1, "source": "user", "message": task}, {"step_id": 2, "source": "agent", "message": "Done."}]);
-    json!({"schema_version": "ATIF-v1.7", "session_id": "run", "agent": {}, "steps": steps, "subagent_trajectories": subagents})
+    let steps = json!([{"source": "user", "message": task}, {"source": "agent", "message": "Done."}]);
+    json!({"session_id": "run", "agent": {}, "steps": steps, "subagent_trajectories": subagents})
 }
 
 #[test]
