@@ -63,6 +63,19 @@ fn later_places_win_however_the_files_were_saved() {
 }
 
 #[test]
+fn a_value_with_one_meaning_is_read_however_it_was_typed() {
+    let sandbox = Sandbox::new();
+    for count in [r#""3""#, "3.0"] {
+        let settings = r#""auto_update": "True", "detail_level": " MINIMAL", "judge": { "url": "x", "api": "OpenAI" }"#;
+        sandbox.write(USER_CONFIG, format!(r#"{{ {settings}, "min_observations_for_update": {count} }}"#));
+        assert_eq!(
+            (&sandbox.json("auto")["auto"], &sandbox.json("improve")["min_sessions"]),
+            (&json!(true), &json!(3))
+        );
+    }
+}
+
+#[test]
 fn the_xdg_variables_hold() {
     let sandbox = Sandbox::new();
     sandbox.write("../xdg/kasper/kasper.jsonc", r#"{ "auto_update": true }"#);

@@ -102,13 +102,13 @@ impl Source<'_> {
         let fail = |problem| self.error(property.range().start, problem);
         let schema = parent["properties"].get(key).ok_or_else(|| fail(unknown_key(key, parent)))?;
 
+        let mut value = as_meant(property.value.clone().into(), schema);
         let judge = property.value.as_object().filter(|_| schema.get("properties").is_some());
         for inner in judge.iter().flat_map(|object| &object.properties) {
-            self.checked(inner, schema, &|value| {
-                JudgeConfig::deserialize(json!({ inner.name.as_str(): value })).map(drop)
-            })?;
+            let name = inner.name.as_str();
+            value[name] =
+                self.checked(inner, schema, &|value| JudgeConfig::deserialize(json!({ name: value })).map(drop))?;
         }
-        let value = Value::from(property.value.clone());
         let range = schema["minimum"].as_f64().zip(schema["maximum"].as_f64());
         let in_range =
             range.is_none_or(|(min, max)| value.as_f64().is_some_and(|number| (min..=max).contains(&number)));
@@ -134,6 +134,20 @@ impl Source<'_> {
 
     fn error(&self, offset: usize, problem: String) -> ConfigError {
         ConfigError { place: self.place(offset), problem }
+    }
+}
+
+/// Reads what can have only one meaning: `"Minimal"` for a choice, `"true"` for a switch, `"3"` or `3.0` for a count.
+fn as_meant(value: Value, schema: &Value) -> Value {
+    let word = value.as_str().map(|text| text.trim().to_lowercase());
+    let value = match (word, schema["type"].as_str()) {
+        (Some(word), Some("boolean" | "integer" | "number")) => word.parse().unwrap_or(value),
+        (Some(word), _) if choices(schema).contains(&format!("\"{word}\"")) => word.into(),
+        _ => value,
+    };
+    match value.as_f64() {
+        Some(number) if schema["type"] == "integer" && number.fract() == 0.0 => (number as i64).into(),
+        _ => value,
     }
 }
 
