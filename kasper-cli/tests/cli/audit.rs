@@ -196,3 +196,20 @@ fn commands_that_only_read_change_no_project_file_and_call_no_model() {
     sandbox.run("score last 2");
     assert_eq!((sandbox.judge_calls(), files_under(&sandbox.project)), (2, before));
 }
+
+#[test]
+fn a_second_copy_of_a_log_adds_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.run("demo --keep ../demo");
+    let calls = |audit: Value| {
+        each(&audit, "/counts/tool_calls").as_array().unwrap().iter().filter_map(Value::as_u64).sum::<u64>()
+    };
+    let once = calls(sandbox.json("audit ../demo/home"));
+    for (path, log) in files_under(&sandbox.root.join("demo/home")) {
+        if path.extension().is_some_and(|extension| extension == "jsonl") {
+            sandbox.write(sandbox.root.join("demo/home/copies").join(path.file_name().unwrap()), log);
+        }
+    }
+    let twice = sandbox.json("audit ../demo/home");
+    assert_eq!((twice["sessions"].as_array().unwrap().len(), calls(twice)), (6, once));
+}

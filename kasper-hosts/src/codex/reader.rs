@@ -44,6 +44,9 @@ impl LineReader for Reader {
         let record = Record::parse(line)?;
         if !record.is_bookkeeping {
             events.at = record.envelope["timestamp"].time();
+            // A rollout only grows, so its thread and line identify a record in an archived or compressed copy too.
+            let (step, thread) = (events.step, &events.info().id);
+            events.record = (!thread.is_empty()).then(|| Fingerprint::of(thread).and(step.to_le_bytes()));
             if record.has_payload { self.enveloped(&record, events) } else { self.bare(&record.envelope, events) }
         }
         Some(())
