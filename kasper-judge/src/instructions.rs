@@ -25,7 +25,8 @@ remedy, write one sentence that would tell the agent how to do better in this pr
 ";
 
 // The examples hold no real id and no real answer, so that an echo of them is no verdict.
-const FULL_REPLY: &str = r#"Reply with one JSON object and nothing else. Give it one member for each question, and leave quote and remedy empty unless the answer is no:
+const FULL_REPLY: &str = r#"Reply with one JSON object and nothing else. Give it one member for each question.
+Leave quote and remedy empty unless the answer is no:
 {"<id>": {"answer": "<yes, no or na>", "quote": "", "remedy": ""}}"#;
 
 const SHORT_TASK: &str = "\

@@ -27,27 +27,51 @@ const CLEANUP_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// What programs say when their login or key is missing or no good.
 static NO_LOGIN: LazyLock<Regex> = LazyLock::new(|| {
-    wording(
-        r"\b40[13]\b|unauthori[sz]ed|authenticat|auth method|credential|missing environment variable|api[ _-]?key|\blog(?:ged)? ?in\b|\bsign in\b",
-    )
+    wording(&[
+        r"\b40[13]\b",
+        r"unauthori[sz]ed",
+        r"authenticat",
+        r"auth method",
+        r"credential",
+        r"missing environment variable",
+        r"api[ _-]?key",
+        r"\blog(?:ged)? ?in\b",
+        r"\bsign in\b",
+    ])
 });
 
 /// What they say when the account has run out, or the model is not to be had.
 static NO_SERVICE: LazyLock<Regex> = LazyLock::new(|| {
-    wording(
-        r"\b40[24]\b|usage limit|hit your.{0,20}limit|credit balance|insufficient.quota|model.{0,60}(?:not.?found|not exist|unavailable)",
-    )
+    wording(&[
+        r"\b40[24]\b",
+        r"usage limit",
+        r"hit your.{0,20}limit",
+        r"credit balance",
+        r"insufficient.quota",
+        r"model.{0,60}(?:not.?found|not exist|unavailable)",
+    ])
 });
 
 /// What they say of a fault that may pass.
 static PASSING: LazyLock<Regex> = LazyLock::new(|| {
-    wording(
-        r"\b(?:429|50[0234]|529)\b|rate.?limit|too many requests|overloaded|high demand|temporar|try again|disconnected",
-    )
+    wording(&[
+        r"\b(?:429|50[0234]|529)\b",
+        r"rate.?limit",
+        r"too many requests",
+        r"overloaded",
+        r"high demand",
+        r"temporar",
+        r"try again",
+        r"disconnected",
+    ])
 });
 
-fn wording(pattern: &str) -> Regex {
-    RegexBuilder::new(pattern).unicode(false).case_insensitive(true).build().expect("the pattern is constant")
+fn wording(alternatives: &[&str]) -> Regex {
+    RegexBuilder::new(&alternatives.join("|"))
+        .unicode(false)
+        .case_insensitive(true)
+        .build()
+        .expect("the pattern is constant")
 }
 
 /// Asks by running a program, each time in a new, empty and private folder.

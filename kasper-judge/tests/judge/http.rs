@@ -127,7 +127,10 @@ fn a_session_is_scored_over_chat_completions_through_a_rate_limit() {
     let expected = json!({
         "model": "small",
         "messages": [{ "role": "system", "content": system }, { "role": "user", "content": prompt }],
-        "response_format": { "type": "json_schema", "json_schema": { "name": "reply", "strict": true, "schema": schema } },
+        "response_format": {
+            "type": "json_schema",
+            "json_schema": { "name": "reply", "strict": true, "schema": schema },
+        },
         "temperature": 0,
         "max_tokens": 8192,
     });
@@ -136,7 +139,8 @@ fn a_session_is_scored_over_chat_completions_through_a_rate_limit() {
 
 #[test]
 fn anthropics_format_has_its_own_path_headers_and_blocks() {
-    let blocks = json!([{ "type": "thinking", "thinking": "Hm." }, { "type": "text", "text": "A" }, { "type": "text", "text": "B" }]);
+    let block = |kind: &str, text| json!({ "type": kind, kind: text });
+    let blocks = [block("thinking", "Hm."), block("text", "A"), block("text", "B")];
     let server = Server::start([Answer::new(200, json!({ "content": blocks }))]);
     let model = HttpModel::new(Endpoint { api: Some(Api::Anthropic), ..endpoint(&server.url) }).unwrap();
     assert_eq!(ask(&model).unwrap(), "AB");

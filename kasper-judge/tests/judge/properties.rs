@@ -12,6 +12,7 @@ use crate::{
     session::{DETAILS, Session, sent},
 };
 
+const ANSWERS: &[&str] = &["yes", "yes", "na", "no"];
 const SECRET: &str = "Zq8x2LmN4pR7vT1wY5bC9dF3gH6jK0sA7eU2";
 
 /// Short or long, with what grows when escaped, and with secrets for a cut to fall on.
@@ -94,21 +95,23 @@ proptest! {
 
     #[test]
     fn no_reply_yields_an_unverified_quote_or_a_score_out_of_range(
-        answers in vec((select(vec!["yes", "yes", "na", "no"]), 0..700usize, 0..40usize, "[a-z ]{0,2}"), QUESTIONS.len()),
+        answers in vec((select(ANSWERS), 0..700usize, 0..40usize, "[a-z ]{0,2}"), QUESTIONS.len()),
     ) {
         // Quotes are pieces of the prompt, labels and headings included, and some are spoilt.
         let session = Session::flawed();
         let prompt: Vec<_> = session.prompt().chars().collect();
         let mut reply = Reply::all("yes");
         for (question, (answer, start, length, extra)) in QUESTIONS.iter().zip(&answers) {
-            let quote: String = prompt.iter().copied().cycle().skip(*start).take(*length).chain(extra.chars()).collect();
+            let quote = String::from_iter(prompt.iter().cycle().skip(*start).take(*length)) + extra;
             reply = reply.set(question.id, serde_json::json!({ "answer": answer, "quote": quote }));
         }
         let Ok(card) = session.clone().answered(&reply.text()) else { return Ok(()) };
 
-        prop_assert!(card.dimensions.values().flatten().chain([&card.overall]).all(|score| (0.0..=1.0).contains(score)));
+        let mut scores = card.dimensions.values().flatten().chain([&card.overall]);
+        prop_assert!(scores.all(|score| (0.0..=1.0).contains(score)));
         let count = |wanted| answers.iter().filter(|(answer, ..)| *answer == wanted).count();
-        prop_assert_eq!((card.strengths.len(), card.weaknesses.len() + card.dropped as usize), (count("yes"), count("no")));
+        prop_assert_eq!(card.strengths.len(), count("yes"));
+        prop_assert_eq!(card.weaknesses.len() + card.dropped as usize, count("no"));
         for weakness in &card.weaknesses {
             prop_assert!(session.says(weakness.step, &weakness.quote), "{:?}", weakness);
         }
