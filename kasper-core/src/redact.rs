@@ -26,22 +26,32 @@ const SHAPES: &[&str] = &[
 
 /// Secrets known by what stands before them. Only the group goes.
 const PLACES: &[&str] = &[
-    r"://[^\s/:@]*:([^\s/]+)@",
+    // Digits and a slash are a port and a path.
+    r#"://[^\s/:@]*:(\d*[^\s/\d"'][^\s"']*|\d+)@"#,
     r"://([\w-]{20,})@",
     r#"(?i:authorization)\\?["']?\s*[:=]\s*\\?["']?(?:(?i:basic|bearer|token|digest) +)?([\w.~+/=-]{8,})"#,
     r"(?i:bearer) +([\w.~+/=-]{16,})",
     r#"(?i:cookie): *([\w.-]+=[^\r\n"']{8,})"#,
-    r#"\bcurl [^\n]*?(?:-u|--user)[ =]?["']?[^\s:]+:([^\s"']+)"#,
-    r"\b(?:mysql\w*|mariadb|sshpass) (?:[^\n|;&]*? )?-p(\S{4,})|\bsshpass -p (\S+)",
+    r#"\s(?:-u|--user)[ =]["']?[\w.@-]*[A-Za-z][\w.@-]*:([^\s"'/]{6}[^\s"']*)"#,
+    r"\b(?:mysql\w*|mariadb) (?:[^\n|;&]*? )?-p(\S{4,})",
+    r"\b(?:sshpass|login|mongosh|mongo) (?:[^\n|;&]*? )?-p ?(\S{4,})",
+    r"\bredis-cli (?:[^\n|;&]*? )?-a (\S+)",
 ];
 
 /// A name that announces a secret, and the value given to it. The value goes unless it is plainly code or prose.
 const ASSIGNMENT: &str = concat!(
-    r"(?i:(pass(?:word|wd|phrase)|[_.]pwd|_pass)|secret|token|credentials?|_auth",
+    // The name, and what may trail it, as in `API_KEY_PROD` or `secretKey`.
+    r#"(?:(?i:(?<password>pass(?:word|wd|phrase)|[_.;]pwd|_pass)|secret|token|credentials?|[_"]auth"#,
     r"|(?:api|access|private|secret|account|signing|encryption|master|license)[ _-]?key|[?&](?:sig|signature|key))",
-    r#"(?i:[_-]?(?:key|base|value|id))*(?:\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*|( is | ))"#,
-    r#"(?:\\?"([^"\r\n]*)"|'([^'\r\n]*)'|([^\s"'`,;&]+))"#,
+    r"|[A-Z0-9]_KEY)(?<suffix>(?i:key|base|value|[_-][a-z0-9]+)*)",
+    // What joins them: a sign after any quote, bracket or type; a tag; a YAML pair; or only a comma or words.
+    r#"(?:[\\"'`\]*]*(?:: ?[\w&\[\]<>]+ )?[ \t]*(?::=|=>|[:=])[ \t*]*|>|"?\s+value: *"#,
+    r#"|(?<prose>["'], ?|(?: is)?:\s+|[`*]* (?:is:?|to) | ))"#,
+    r#"(?:\\?"(?<double>[^"\r\n]*)"|'(?<single>[^'\r\n]*)'|`(?<ticks>[^`\r\n]*)`|(?<bare>[^\s"'`<]*[^\s"'`<,;]))"#,
 );
+
+/// A name that ends so says something about a secret, and holds none.
+const ABOUT: &[&str] = &["_url", "_uri", "_path", "_file", "_name", "_type", "_count", "_usage", "_env", "-file"];
 
 /// A terminal's colour code, raw or JSON-escaped. `grep --color` puts them in the middle of a secret.
 const COLOUR: &str = r"(?:\x1b|\\u001b)\[[0-9;]*[mK]";
@@ -114,10 +124,14 @@ fn secrets(text: &[u8]) -> Vec<Range<usize>> {
 
     let mut from = 0;
     while let Some(parts) = assignment.captures_at(text, from) {
-        let Some(value) = parts.iter().skip(3).flatten().next() else { break };
-        let context =
-            Context { password: parts.get(1).is_some(), prose: parts.get(2).is_some(), bare: parts.get(5).is_some() };
-        if context.makes_secret(value.as_bytes(), text[..value.start()].ends_with(b"=")) {
+        let has = |name| parts.name(name).is_some();
+        let Some(value) = ["double", "single", "ticks", "bare"].into_iter().find_map(|name| parts.name(name)) else {
+            break;
+        };
+        let suffix = parts["suffix"].to_ascii_lowercase();
+        let context = Context { password: has("password"), prose: has("prose"), bare: has("bare") };
+        let only_about = ABOUT.iter().any(|ending| suffix.ends_with(ending.as_bytes()));
+        if !only_about && context.makes_secret(value.as_bytes(), text[..value.start()].ends_with(b"=")) {
             found.push(value.range());
             from = value.end();
         } else {
@@ -132,7 +146,7 @@ fn secrets(text: &[u8]) -> Vec<Range<usize>> {
 struct Context {
     /// The name says "password", and those may be any word.
     password: bool,
-    /// Only a space or "is" joins them.
+    /// Only a comma, words or a line end join them.
     prose: bool,
     /// The value has no quotes.
     bare: bool,
@@ -143,7 +157,7 @@ impl Context {
         let has = |test: fn(&u8) -> bool| value.iter().any(test);
         let mixed = has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic);
         let call = value.iter().position(|byte| b"([<{".contains(byte)).is_some_and(|at| {
-            self.bare && value[..at].iter().all(|byte| byte.is_ascii_alphabetic() || b"_.:".contains(byte))
+            self.bare && !mixed && value[..at].iter().all(|byte| byte.is_ascii_alphabetic() || b"_.:".contains(byte))
         });
         if is_placeholder(value) || call || (has(u8::is_ascii_whitespace) && (self.prose || !self.password)) {
             return false;
@@ -198,6 +212,24 @@ mod tests {
             ("mysql -u root -p§ shop", "mysql -u root -p§ shop"),
             ("login --token § --yes", "login --token § --yes"),
             ("\x1b[01;31mAPI_KEY\x1b[m\x1b[K=§", "API_KEY=§"),
+            ("the password is `§`, **API key:** `§`", "the password is `§`, **API key:** `§`"),
+            ("my api key is:\n§", "my api key is:\n§"),
+            (
+                r#"const apiKey: string = "§"; env["API_KEY"] = '§'"#,
+                r#"const apiKey: string = "§"; env["API_KEY"] = '§'"#,
+            ),
+            ("define('DB_PASSWORD', '§')", "define('DB_PASSWORD', '§')"),
+            ("GITHUB_TOKEN_2=§ STRIPE_KEY=§ APP_KEY=base64:§", "GITHUB_TOKEN_2=§ STRIPE_KEY=§ APP_KEY=§"),
+            ("DB_PASSWORD=ab&§ PASSWORD=Ab(§ Uid=x;Pwd=§;", "DB_PASSWORD=§ PASSWORD=§ Uid=x;Pwd=§;"),
+            (r#"{"auth": "§"} postgres://u:ab/§@h"#, r#"{"auth": "§"} postgres://u:§@h"#),
+            (
+                "- name: DB_PASSWORD\n  value: §\n<password>§</password>",
+                "- name: DB_PASSWORD\n  value: §\n<password>§</password>",
+            ),
+            (
+                "curl \\\n -u admin:§; docker login -u me -p § && redis-cli -a §",
+                "curl \\\n -u admin:§ docker login -u me -p § && redis-cli -a §",
+            ),
             ("PGPASSWORD=swordfish psql", "PGPASSWORD=§ psql"),
             ("password: swordfish", "password: §"),
             ("the password is hunter2", "the password is §"),
@@ -217,6 +249,8 @@ mod tests {
             "let token = lexer.next_token();",
             "max_tokens: 4096, input_tokens=120000",
             "password: String,",
+            "TOKEN_URL=https://example.com/oauth2/token docker run -u 1000:1000 app",
+            r#"fields = ["password", "email_address"]; token_type: "access_token""#,
             "the token is expired, so reset the password first",
             "API_KEY=$OPENAI_API_KEY TOKEN=${{ secrets.TOKEN }}",
             "git checkout task-add-a-long-branch-name 3fce3b5b0236da2df6d99672afb8a719642eca7f",

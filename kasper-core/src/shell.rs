@@ -175,7 +175,13 @@ fn within_limits(text: &str) -> bool {
         }
         deepest = deepest.max(depth);
     }
-    deepest <= MAX_DEPTH && openers <= MAX_OPENERS
+    // A `case` pattern's bracket hides the depth, and the parser panics on a descriptor that no integer holds.
+    let cases = text.split_whitespace().filter(|word| word.ends_with("case")).count();
+    let huge_number = |before: &str| before.bytes().rev().take_while(u8::is_ascii_digit).count() > 9;
+    deepest <= MAX_DEPTH
+        && cases <= MAX_DEPTH
+        && openers <= MAX_OPENERS
+        && !text.split(['<', '>']).rev().skip(1).any(huge_number)
 }
 
 #[cfg(test)]
@@ -203,7 +209,16 @@ mod tests {
     #[test]
     fn what_cannot_be_told_is_unknown() {
         let nested = format!("{}npm{}", "$(".repeat(5000), ")".repeat(5000));
-        for line in ["eval \"$INSTALL\"", "$PM install", "echo 'open", "bash <<EOF\nnpm i\nEOF", &nested] {
+        let cases = format!("{}x{}", "case a in a) ".repeat(40), "\nesac".repeat(40));
+        for line in [
+            &cases,
+            "npm 99999999999999999999>x",
+            "eval \"$INSTALL\"",
+            "$PM install",
+            "echo 'open",
+            "bash <<EOF\nnpm i\nEOF",
+            &nested,
+        ] {
             assert_eq!(programs(line), None, "{line}");
         }
     }

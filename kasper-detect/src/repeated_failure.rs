@@ -1,6 +1,6 @@
 //! The same call failing in the same way, with nothing changed in between.
 //!
-//! Running a test again after an edit is work, and so is a failure whose text moves on. Neither counts.
+//! Trying again after a change is work, and so are waiting and a failure whose text moves on. None counts.
 
 use std::{collections::VecDeque, sync::LazyLock};
 
@@ -19,6 +19,8 @@ const REPEATS: u32 = 3;
 const WINDOW: u64 = 8;
 /// The most calls that may await their results.
 const MAX_PENDING: usize = 64;
+
+const LOOKING: &[&str] = &["cat", "echo", "grep", "head", "ls", "pwd", "rg", "tail", "wc", "which"];
 
 /// What differs from run to run of the same failure: durations, clock times, addresses and process ids.
 static NOISE: LazyLock<Regex> = LazyLock::new(|| {
@@ -39,7 +41,8 @@ struct Pending {
     id: Fingerprint,
     call: Fingerprint,
     step: Step,
-    edits: bool,
+    /// Whether its success could make the same call end otherwise.
+    changes: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -55,6 +58,7 @@ impl RepeatedFailure {
     fn called(&mut self, call: &ToolCall<'_>, step: Step) {
         let arguments = match &call.action {
             Action::Poll => return,
+            Action::Shell { command, .. } if command.head(256).contains("sleep ") => return,
             // The model words a command's description anew each time.
             Action::Shell { command, cwd } => Fingerprint::of(&*command.get()).and(cwd.as_deref().unwrap_or_default()),
             _ => Fingerprint::of(&*call.input.get()),
@@ -62,12 +66,12 @@ impl RepeatedFailure {
         if self.pending.len() == MAX_PENDING {
             self.pending.pop_front();
         }
-        let edits = matches!(call.action, Action::Edit { .. });
+        let changes = !only_looks(&call.action);
         self.pending.push_back(Pending {
             id: Fingerprint::of(&*call.id),
             call: arguments.and(&*call.name),
             step,
-            edits,
+            changes,
         });
     }
 
@@ -78,7 +82,7 @@ impl RepeatedFailure {
         self.streaks.retain(|streak| self.results.saturating_sub(streak.last_result) <= WINDOW);
         let earlier = self.streaks.iter().position(|streak| streak.call == made.call).map(|at| self.streaks.remove(at));
         if result.status != Status::Failed {
-            if made.edits {
+            if made.changes {
                 self.streaks.clear();
             }
             return None;
@@ -100,6 +104,19 @@ impl RepeatedFailure {
             repeats,
             quote: redact::quote(&output, 200),
         })
+    }
+}
+
+/// Whether a call plainly leaves everything as it was. In doubt it does not, which errs towards silence.
+fn only_looks(action: &Action<'_>) -> bool {
+    let looks = |part: &str| match (part.split_whitespace().next(), part.split_whitespace().nth(1)) {
+        (Some("git"), Some(what)) => matches!(what, "status" | "log" | "diff" | "show"),
+        (program, _) => program.is_none_or(|program| LOOKING.contains(&program)),
+    };
+    match action {
+        Action::Shell { command, .. } => command.head(1024).split(['|', '&', ';', '>', '\n']).all(looks),
+        Action::Read { .. } | Action::Search { .. } | Action::Web | Action::Plan => true,
+        _ => false,
     }
 }
 

@@ -30,10 +30,24 @@ fn durations_and_looking_around_do_not_hide_it() {
 
 #[test]
 fn progress_or_a_new_request_starts_afresh() {
-    for between in ["edit: main.go", "person: try again", "ok: go test", "stop: go test", "fail: go test => 1 failed"] {
+    for between in [
+        "edit: main.go",
+        "ok: cd ../b",
+        "ok: cat a > b",
+        "ok: go mod tidy",
+        "person: try again",
+        "ok: go test",
+        "stop: go test",
+        "fail: go test => 1 failed",
+    ] {
         let session = format!("fail: go test => 2 failed\nfail: go test => 2 failed\n{between}\n").repeat(3);
         assert_eq!(nudges(&session), [] as [u32; 0], "{between}");
     }
+}
+
+#[test]
+fn waiting_for_something_is_no_loop() {
+    assert!(nudges(&"fail: sleep 30; gh pr checks => pending\n".repeat(6)).is_empty());
 }
 
 #[test]

@@ -3,7 +3,9 @@
 mod corrections;
 mod recurrence;
 
-use kasper_core::engines::{Correction, Learner, Observer, Rule, SavedState, Sighting, StateError, Suggestion};
+use kasper_core::engines::{
+    Correction, Learner, Observer, Relation, Rule, SavedState, Sighting, StateError, Suggestion,
+};
 
 /// Kasper's learner.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,5 +22,9 @@ impl Learner for CorrectionLearner {
 
     fn suggest(&self, sightings: &[Sighting<'_>], rules: &[Rule], min_sessions: usize) -> Vec<Suggestion> {
         recurrence::suggest(sightings, rules, min_sessions)
+    }
+
+    fn compare(&self, text: &str, rule: &Rule) -> Option<Relation> {
+        recurrence::compare(text, rule)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use kasper_core::{
     Fingerprint,
-    engines::{Evidence, Rule, Sighting, Suggestion},
+    engines::{Evidence, Relation, Rule, Sighting, Suggestion},
     redact,
 };
 use kasper_validate::grammar::{CommandPattern, Substitution};
@@ -34,6 +34,15 @@ pub(crate) fn suggest(sightings: &[Sighting<'_>], rules: &[Rule], min_sessions: 
     suggestions.retain(|suggestion| suggestion.sessions >= min_sessions);
     suggestions.sort_by_key(|suggestion| std::cmp::Reverse(suggestion.sessions));
     suggestions
+}
+
+pub(crate) fn compare(text: &str, rule: &Rule) -> Option<Relation> {
+    let (wanted, avoided) = pairs(text).pop()?;
+    pairs(&rule.text).into_iter().find_map(|written| match (&written.0, &written.1) {
+        pair if pair == (&wanted, &avoided) => Some(Relation::Same),
+        pair if pair == (&avoided, &wanted) => Some(Relation::Opposite),
+        _ => None,
+    })
 }
 
 fn pairs(text: &str) -> Vec<Pair> {

@@ -26,10 +26,11 @@ impl Validator for ProseValidator {
 
     fn rules(&self, file: &str, markdown: &str) -> Vec<Rule> {
         let rule = |block: instructions::Block| {
-            let check = Substitution::parse(&block.text).filter(|said| said.unconditional).and_then(|said| {
-                let spec = serde_json::to_value(&said.substitution).ok()?;
-                Some(Check { sentence: said.substitution.to_string(), spec })
-            });
+            let check =
+                Substitution::parse(&block.text).filter(|said| said.unconditional && !block.limited).and_then(|said| {
+                    let spec = serde_json::to_value(&said.substitution).ok()?;
+                    Some(Check { sentence: said.substitution.to_string(), spec })
+                });
             (check.is_some() || instructions::is_directive(&block.text)).then(|| {
                 let text = redact::quote(&block.text, MAX_TEXT);
                 Rule { id: Fingerprint::of(&text), file: file.to_owned(), lines: block.lines, text, check }

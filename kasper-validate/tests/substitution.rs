@@ -35,10 +35,17 @@ fn many_wordings_are_one_check() {
         "This project uses pnpm, not npm",
         "can you use pnpm rather than npm?",
         "stop using npm, just use pnpm",
+        "no, pnpm not npm!",
+        "**Package manager:** pnpm (not npm)",
+        "why are you using npm? use pnpm",
+        "I told you to use pnpm not npm thanks",
+        "In this repo we use pnpm instead of npm for everything. Let me know if that fails.",
+        "## When releasing\n\nTag it.\n\n## Tools\n\nThe rules:\n\n- Use pnpm, not npm.",
     ] {
         assert_eq!(check(prose).as_deref(), Some("Use `pnpm`, not `npm`."), "{prose}");
     }
     assert_eq!(check("Use uv, not pip, poetry or conda").unwrap(), "Use `uv`, not `pip` or `poetry` or `conda`.");
+    assert_eq!(check("use uv run pytest, not pytest").unwrap(), "Use `uv run pytest`, not `pytest`.");
     assert_eq!(check("Run `mise run test` instead of `go test`").unwrap(), "Use `mise run test`, not `go test`.");
 }
 
@@ -47,6 +54,20 @@ fn near_misses_are_no_check() {
     for prose in [
         "Use `slices.Contains`, not `strings.Index`.",
         "Use a map, not a slice.",
+        "use gh pr view instead of git log",
+        "Use git mv not rm",
+        "use npm start instead of npm run serve",
+        "Change the Dockerfile to use pnpm instead of npm",
+        "Would it be better to use bun instead of npm?",
+        "should we use bun instead of npm",
+        "Users who run npm instead of pnpm get an error",
+        "the docs say to use yarn instead of npm but that's wrong",
+        "use npm not pnpm just for this PR",
+        "In CI use npm, not pnpm",
+        "Use npm, not pnpm. Just this once.",
+        "## Frontend (web/ only)\n\n### Tools\n\n- Use pnpm, not npm.",
+        "When releasing:\n\n- Tag it.\n- Use pnpm, not npm.",
+        "Bad examples:\n\n> Use npm, not pnpm.",
         "Why did you use npm and not pnpm?",
         "You keep using npm instead of pnpm",
         "Use pnpm, not npm, unless the folder has a package-lock.json.",
@@ -80,6 +101,8 @@ fn flags_the_program_and_not_its_name() {
         ("ok: npm --version", ""),
         ("ok: eval \"npm $ARGS\"", "unknown"),
         ("stop: npm install", ""),
+        ("ok: npm install -g pnpm", ""),
+        ("person: npm is fine here\nok: npm i", "unknown"),
         ("person: please run npm audit\nok: npm audit", ""),
         ("person: use npm for now\nperson: ok, never npm again\nok: npm i", "violated"),
         ("harness: please run npm audit\nok: npm audit", "violated"),

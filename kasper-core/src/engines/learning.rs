@@ -55,6 +55,15 @@ pub struct Suggestion {
     pub evidence: Vec<Evidence>,
 }
 
+/// How a written rule bears on a lesson.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    /// It says so already.
+    Same,
+    /// It says the reverse.
+    Opposite,
+}
+
 /// Finds corrections, and groups those that recur.
 pub trait Learner: Send + Sync {
     /// Changes whenever the same events could give other corrections, so that caches are rebuilt.
@@ -65,4 +74,7 @@ pub trait Learner: Send + Sync {
 
     /// What was said in at least `min_sessions` distinct sessions and is not yet among `rules`, best first.
     fn suggest(&self, sightings: &[Sighting<'_>], rules: &[Rule], min_sessions: usize) -> Vec<Suggestion>;
+
+    /// How `rule` bears on the lesson `text`, if at all.
+    fn compare(&self, text: &str, rule: &Rule) -> Option<Relation>;
 }

@@ -12,7 +12,7 @@ pub use judging::{
     Background, Case, Condenser, Dimension, Judge, JudgeError, Scorecard, Scores, Strength, Target, Unscorable,
     Weakness,
 };
-pub use learning::{Correction, Evidence, Learner, Sighting, Suggestion};
+pub use learning::{Correction, Evidence, Learner, Relation, Sighting, Suggestion};
 pub use loops::{Loop, LoopDetector};
 pub use observer::{Observer, SavedState, StateError};
 pub use rules::{Check, Outcome, Rule, Validator, Verdict};

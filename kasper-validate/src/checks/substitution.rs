@@ -3,7 +3,7 @@
 //! It compares parsed commands, because `pnpm` contains `npm` and a commit message may mention either.
 //! A call that the person asked for is no violation, and one that they refused is no chance.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 
 use kasper_core::{
     Fingerprint,
@@ -14,7 +14,7 @@ use kasper_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::grammar::{Stance, Substitution, mentions, tokens};
+use crate::grammar::{CommandPattern, Stance, Substitution, mentions, tokens};
 
 /// The most verdicts that wait to hear whether their call was refused.
 const MAX_WAITING: usize = 256;
@@ -30,8 +30,16 @@ pub(crate) struct SubstitutionCheck {
 struct State {
     /// Verdicts on calls that have not ended, by the call's id.
     waiting: VecDeque<(Fingerprint, Verdict)>,
-    /// Rules that the person set aside by asking for the avoided command.
-    waived: BTreeSet<Fingerprint>,
+    /// Rules whose avoided command the person has brought up.
+    leave: BTreeMap<Fingerprint, Leave>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Leave {
+    /// They asked for it.
+    Given,
+    /// They named it, in words that may or may not allow it.
+    Unclear,
 }
 
 impl SubstitutionCheck {
@@ -41,19 +49,18 @@ impl SubstitutionCheck {
     }
 
     fn heard(&mut self, words: &str) {
-        for mention in mentions(&tokens(words)) {
-            for (id, rule) in &self.rules {
-                let command = &mention.command;
-                if *command == rule.wanted || rule.avoided.iter().all(|avoided| avoided.program() != command.program())
-                {
-                    continue;
-                }
-                match mention.stance {
-                    // "Try npm audit" asks for it; "the npm docs" does not.
-                    Stance::Neutral if !command.has_arguments() => false,
-                    Stance::Wanted | Stance::Neutral => self.state.waived.insert(*id),
-                    Stance::Forbidden | Stance::Replaced => self.state.waived.remove(id),
-                };
+        let mentions = mentions(&tokens(words));
+        for (id, rule) in &self.rules {
+            let is_avoided = |command: &CommandPattern| {
+                *command != rule.wanted && rule.avoided.iter().any(|avoided| avoided.program() == command.program())
+            };
+            let said = |stance| mentions.iter().any(|mention| mention.stance == stance && is_avoided(&mention.command));
+            if said(Stance::Wanted) {
+                self.state.leave.insert(*id, Leave::Given);
+            } else if said(Stance::Forbidden) || said(Stance::Replaced) {
+                self.state.leave.remove(id);
+            } else if said(Stance::Neutral) {
+                self.state.leave.entry(*id).or_insert(Leave::Unclear);
             }
         }
     }
@@ -62,7 +69,7 @@ impl SubstitutionCheck {
         let Action::Shell { command, .. } = &call.action else { return };
         let line = command.get();
         let mut parsed = None;
-        for (id, rule) in self.rules.iter().filter(|(id, _)| !self.state.waived.contains(id)) {
+        for (id, rule) in self.rules.iter().filter(|(id, _)| self.state.leave.get(id) != Some(&Leave::Given)) {
             // Parsing is the dear part, and most lines name none of the rule's programs.
             if !rule.avoided.iter().chain([&rule.wanted]).any(|pattern| names(&line, pattern.program())) {
                 continue;
@@ -72,6 +79,7 @@ impl SubstitutionCheck {
                 Some(runs) => match runs.iter().filter_map(|run| keeps(rule, run)).min() {
                     None => continue,
                     Some(true) => Outcome::Followed,
+                    Some(false) if self.state.leave.contains_key(id) => Outcome::Unknown,
                     Some(false) => Outcome::Violated { quote: redact::quote(&line, 200) },
                 },
             };
@@ -98,6 +106,11 @@ fn names(line: &str, program: &str) -> bool {
 /// Whether `run` keeps `rule`, or `None` if the rule has nothing to say about it. The closer pattern decides.
 fn keeps(rule: &Substitution, run: &Invocation) -> Option<bool> {
     if matches!(run.args.as_slice(), [only] if matches!(only.as_str(), "--version" | "-v" | "--help")) {
+        return None;
+    }
+    let has = |word: &str| run.args.iter().any(|arg| arg == word);
+    // `npm install -g pnpm` is how one comes to keep the rule.
+    if has(rule.wanted.program()) && (has("install") || has("i")) {
         return None;
     }
     let avoided = rule.avoided.iter().filter_map(|pattern| pattern.fit(run)).max();

@@ -31,10 +31,8 @@ const EVERYDAY: &[&str] =
     &["black", "bundle", "find", "go", "hatch", "just", "make", "node", "python", "rails", "task", "trash"];
 
 /// Words that carry on a command that was typed without backticks.
-pub(super) const SUBCOMMANDS: &[&str] = &[
-    "add", "audit", "build", "check", "ci", "compose", "dlx", "exec", "fmt", "install", "lint", "merge", "nextest",
-    "pip", "pull", "push", "rebase", "run", "sync", "test",
-];
+pub(super) const SUBCOMMANDS: &str = "add audit build check checkout ci clippy commit compose dev dlx exec fmt install \
+    lint merge nextest pip pull push rebase remove reset revert run start stash switch sync test vet";
 
 const MAX_WORDS: usize = 5;
 
@@ -73,12 +71,17 @@ impl CommandPattern {
         (run.program == self.program() && self.0.split(' ').skip(1).all(satisfied)).then(|| self.0.split(' ').count())
     }
 
-    pub(crate) fn has_arguments(&self) -> bool {
+    pub(super) fn has_arguments(&self) -> bool {
         self.0.contains(' ')
     }
 
     pub(super) fn family(&self) -> Option<usize> {
         family(self.program())
+    }
+
+    /// Whether its sub-commands are whatever a project calls its tasks, so that the program alone says little.
+    pub(super) fn runs_tasks(&self) -> bool {
+        self.family() == family("make")
     }
 
     /// Whether it is a command beyond doubt, rather than a function, a library or an English word.

@@ -4,14 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CommandPattern, Stance, Token, mentions, mentions::Mention, tokens};
-
-/// Words that limit a statement to some cases, some places or one occasion.
-const CONDITIONS: &[&str] =
-    &["if", "when", "unless", "except", "until", "while", "inside", "under", "today", "once", "temporarily"];
-/// The same, in two words.
-const OCCASIONS: &[[&str; 2]] =
-    &[["for", "now"], ["this", "time"], ["this", "one"], ["this", "task"], ["this", "case"]];
+use super::{CommandPattern, Stance, limits::is_limited, mentions, mentions::Mention, tokens};
 
 /// One command that is to be used in place of others.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,7 +36,7 @@ impl Substitution {
     pub fn parse(text: &str) -> Option<Statement> {
         let tokens = tokens(text);
         let mentions = mentions(&tokens);
-        let instead = tokens.iter().any(|token| token.is_any(&["instead"]));
+        let instead = tokens.iter().any(|token| token.is_any("instead"));
         mentions.iter().enumerate().filter(|(_, wanted)| wanted.stance == Stance::Wanted).find_map(|(at, wanted)| {
             let replaced = |other: &&Mention| replaces(wanted, other, instead);
             let mut avoided: Vec<_> = mentions[at + 1..].iter().take_while(replaced).collect();
@@ -51,10 +44,11 @@ impl Substitution {
                 avoided.extend(mentions[..at].iter().rev().take_while(replaced));
                 avoided.reverse();
             }
-            let unconditional = !avoided.is_empty() && !is_limited(&tokens, &mentions);
-            let avoided: Vec<_> = avoided.into_iter().map(|mention| mention.command.clone()).collect();
-            let substitution = Self { wanted: wanted.command.clone(), avoided };
-            (!substitution.avoided.is_empty()).then_some(Statement { substitution, unconditional })
+            let sentences = [avoided.first()?.sentence, avoided.last()?.sentence];
+            let (first, last) = (sentences[0].min(wanted.sentence), sentences[1].max(wanted.sentence));
+            let unconditional = !is_limited(&tokens, first, last) && !makes_exception(&mentions);
+            let avoided = avoided.into_iter().map(|mention| mention.command.clone()).collect();
+            Some(Statement { substitution: Self { wanted: wanted.command.clone(), avoided }, unconditional })
         })
     }
 }
@@ -65,6 +59,7 @@ fn replaces(wanted: &Mention, other: &Mention, says_instead: bool) -> bool {
     let commands = rivals || other.command.is_certain();
     let distance = wanted.sentence.abs_diff(other.sentence);
     wanted.command != other.command
+        && are_whole(wanted, other)
         && match other.stance {
             Stance::Replaced => (commands && distance == 0) || (rivals && distance == 1),
             Stance::Forbidden => {
@@ -75,21 +70,21 @@ fn replaces(wanted: &Mention, other: &Mention, says_instead: bool) -> bool {
         }
 }
 
-fn is_limited(tokens: &[Token<'_>], mentions: &[Mention]) -> bool {
-    // "Use pnpm in web/" holds for one folder, and "use npm there" makes an exception.
-    let place = |pair: &[Token<'_>]| {
-        pair[0].is_any(&["in", "for", "within"])
-            && matches!(pair[1], Token::Code(path) | Token::Word(path) if path.contains('/'))
-    };
-    let occasion = |pair: &[Token<'_>]| OCCASIONS.iter().any(|[a, b]| pair[0].is_any(&[a]) && pair[1].is_any(&[b]));
+/// Whether both commands are known whole. "Use pnpm, not npm thanks" is; in "use git mv, not rm" the point is lost.
+fn are_whole(wanted: &Mention, other: &Mention) -> bool {
+    let bare = |mention: &Mention| !mention.command.has_arguments() && !mention.command.runs_tasks();
+    match (wanted.partial, other.partial) {
+        (false, false) => true,
+        (true, true) => false,
+        _ => bare(wanted) && bare(other) && wanted.command.family() == other.command.family(),
+    }
+}
+
+/// Whether the text wants a command in one place and not in another.
+fn makes_exception(mentions: &[Mention]) -> bool {
+    let avoided = mentions.iter().filter(|other| matches!(other.stance, Stance::Forbidden | Stance::Replaced));
     let mut wanted = mentions.iter().filter(|mention| mention.stance == Stance::Wanted);
-    let contradicted = wanted.any(|wanted| {
-        let avoided = |other: &&Mention| matches!(other.stance, Stance::Forbidden | Stance::Replaced);
-        mentions.iter().filter(avoided).any(|other| other.command == wanted.command)
-    });
-    contradicted
-        || tokens.iter().any(|token| token.is_any(CONDITIONS))
-        || tokens.windows(2).any(|pair| place(pair) || occasion(pair))
+    wanted.any(|wanted| avoided.clone().any(|other| other.command == wanted.command))
 }
 
 impl fmt::Display for Substitution {

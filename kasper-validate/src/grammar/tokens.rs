@@ -13,12 +13,12 @@ pub(crate) enum Token<'a> {
 }
 
 impl Token<'_> {
-    /// Whether this is one of `words`, in any letter case and with any apostrophe or none.
-    pub fn is_any(&self, words: &[&str]) -> bool {
+    /// Whether this is one of the space-separated `words`, in any letter case and with any apostrophe or none.
+    pub fn is_any(&self, words: &str) -> bool {
         fn letters(word: &str) -> impl Iterator<Item = char> {
             word.chars().filter(|c| !matches!(c, '\'' | '’')).map(|c| c.to_ascii_lowercase())
         }
-        matches!(self, Self::Word(word) if words.iter().any(|other| letters(word).eq(letters(other))))
+        matches!(self, Self::Word(word) if words.split(' ').any(|other| letters(word).eq(letters(other))))
     }
 }
 
@@ -43,4 +43,8 @@ pub(crate) fn tokens(text: &str) -> Vec<Token<'_>> {
         }
     }
     tokens
+}
+
+pub(super) fn sentences<'t, 'a>(tokens: &'t [Token<'a>]) -> impl Iterator<Item = &'t [Token<'a>]> {
+    tokens.split_inclusive(|token| matches!(token, Token::Stop(_)))
 }
