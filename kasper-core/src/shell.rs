@@ -11,7 +11,9 @@ const MAX_BYTES: usize = 64 * 1024;
 /// The parser recurses and backtracks, so deeper brackets are refused before it sees them.
 const MAX_DEPTH: usize = 8;
 /// The most brackets and block keywords in one command line, however they nest.
-const MAX_OPENERS: usize = 200;
+const MAX_OPENERS: usize = 100;
+/// The most block keywords among them, each of which takes far more stack.
+const MAX_BLOCKS: usize = 32;
 
 /// Programs that only start another, each with its options that take a value.
 const WRAPPERS: &[(&str, &[&str])] = &[
@@ -164,8 +166,8 @@ fn within_limits(text: &str) -> bool {
         return false;
     }
     let opens_block = |word: &&str| matches!(*word, "if" | "for" | "while" | "until" | "case" | "coproc" | "function");
-    let mut openers = text.split(|c: char| !c.is_ascii_alphabetic()).filter(opens_block).count();
-    let (mut depth, mut deepest) = (0usize, 0);
+    let blocks = text.split(|c: char| !c.is_ascii_alphabetic()).filter(opens_block).count();
+    let (mut depth, mut deepest, mut openers) = (0usize, 0, blocks);
     for byte in text.bytes() {
         match byte {
             b'(' | b'{' | b'[' => (depth, openers) = (depth + 1, openers + 1),
@@ -175,13 +177,18 @@ fn within_limits(text: &str) -> bool {
         }
         deepest = deepest.max(depth);
     }
-    // A `case` pattern's bracket hides the depth, and the parser panics on a descriptor that no integer holds.
+    // A `case` pattern's bracket hides the depth.
     let cases = text.split_whitespace().filter(|word| word.ends_with("case")).count();
-    let huge_number = |before: &str| before.bytes().rev().take_while(u8::is_ascii_digit).count() > 9;
-    deepest <= MAX_DEPTH
-        && cases <= MAX_DEPTH
-        && openers <= MAX_OPENERS
-        && !text.split(['<', '>']).rev().skip(1).any(huge_number)
+    deepest.max(cases) <= MAX_DEPTH && blocks <= MAX_BLOCKS && openers <= MAX_OPENERS && !has_huge_index(text)
+}
+
+/// The parser panics on a descriptor (`N>`) or a folder's index (`~+N`) that no integer holds.
+fn has_huge_index(text: &str) -> bool {
+    fn huge(bytes: impl Iterator<Item = u8>) -> bool {
+        bytes.take_while(u8::is_ascii_digit).nth(9).is_some()
+    }
+    text.rsplit(['<', '>']).skip(1).any(|before| huge(before.bytes().rev()))
+        || text.split('~').skip(1).any(|after| huge(after.trim_start_matches(['+', '-']).bytes()))
 }
 
 #[cfg(test)]
@@ -209,9 +216,12 @@ mod tests {
     #[test]
     fn what_cannot_be_told_is_unknown() {
         let nested = format!("{}npm{}", "$(".repeat(5000), ")".repeat(5000));
+        let blocks = format!("{}x{}", "if a; then ".repeat(90), "; fi".repeat(90));
         let cases = format!("{}x{}", "case a in a) ".repeat(40), "\nesac".repeat(40));
         for line in [
+            &blocks,
             &cases,
+            "a ~+99999999999999999999/$(b)",
             "npm 99999999999999999999>x",
             "eval \"$INSTALL\"",
             "$PM install",

@@ -23,7 +23,7 @@ impl Files for Native {
             _ => FileKind::Other,
         };
         let (modified, read_only) = (timestamp(found.modified()?), found.permissions().readonly());
-        Ok(Some(Metadata { kind, len: found.len(), modified, read_only }))
+        Ok(Some(Metadata { kind, len: found.len(), modified, created: found.created().ok().map(timestamp), read_only }))
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {

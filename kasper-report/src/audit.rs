@@ -199,7 +199,7 @@ impl Audit {
         page.more(checked.len(), SHOWN);
         if checked.len() < self.rules.len() {
             let (unchecked, all) = (self.rules.len() - checked.len(), count(self.rules.len(), "instruction"));
-            page.line(2, FAINT, &format!("{unchecked} of {all} cannot be checked without a model; --json lists them."));
+            page.line(2, FAINT, &format!("No automatic check for {unchecked} of {all}; --json lists them."));
         }
         if !checked.is_empty() && self.held_to_todays_rules > 0 {
             let logs = count(self.held_to_todays_rules, "log");

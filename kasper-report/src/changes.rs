@@ -56,6 +56,15 @@ pub struct Changes {
     pub decision: Decision,
     /// The lessons concerned. Empty if there were none to act on.
     pub lessons: Vec<LessonChange>,
+    /// Why each of the others could not be written.
+    pub refused: Vec<String>,
+}
+
+impl Changes {
+    /// A result with no refusals.
+    pub fn new(decision: Decision, lessons: Vec<LessonChange>) -> Self {
+        Self { decision, lessons, refused: Vec::new() }
+    }
 }
 
 /// What became of one lesson.
@@ -78,9 +87,13 @@ impl Report for Changes {
             lesson.diffs.iter().for_each(|diff| diff.write(page));
             lesson.warnings.iter().for_each(|warning| page.line(4, FAIR, warning));
         }
+        if !self.refused.is_empty() {
+            page.heading("Not applied");
+            return self.refused.iter().for_each(|refusal| page.line(2, BAD, refusal));
+        }
         page.next(&match (self.decision, self.lessons.last()) {
             (Decision::RolledBack, None) => {
-                "Nothing to roll back: the rules files hold no entry that Kasper wrote from here.".into()
+                "Nothing to roll back: the rules files hold no entry that this store knows. Any other you can delete by hand.".into()
             }
             (_, None) => "No lesson is waiting. `kasper improve` looks for some.".into(),
             (Decision::Applied, Some(last)) => {

@@ -130,7 +130,7 @@ impl Report for ScoreRun {
         page.gap();
         let rest = self.sessions.len() - scored - unchanged - previewed;
         let summary = match (self.available, self.sessions.len()) {
-            (0, _) => format!("No sessions found. {NO_SESSIONS}"),
+            (0, 0) => format!("No sessions found. {NO_SESSIONS}"),
             (all, 0) => format!("No session matches, of {all} in this project. Try `kasper score last 5`."),
             _ if previewed > 0 => format!("Dry run for {}: nothing was sent.", count(previewed, "session")),
             _ => format!("Scored {}; {unchanged} unchanged, {rest} not scored.", count(scored, "session")),

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use kasper_core::{
     Timestamp,
-    engines::{Entry, RulesFiles},
+    engines::{Entry, Relation, Rule, RulesFiles},
     redact::redact,
 };
 use kasper_report::FileDiff;
 use kasper_store::{EditRecord, LessonState};
 use similar::TextDiff;
 
-use crate::{Error, Kasper, reading::Digest, rulebook::MAX_RULES_BYTES};
+use crate::{Error, Kasper, rulebook::MAX_RULES_BYTES};
 
 /// How many backups a project keeps.
 const MAX_BACKUPS: usize = 100;
@@ -45,9 +45,8 @@ impl Rewrite {
 impl Kasper {
     /// The hosts that a new rule must reach: those with sessions here, else those of the logs that were named.
     pub(crate) fn hosts_in_use(&self) -> Result<Vec<RulesFiles>, Error> {
-        let logs = self.store.logs::<Digest>()?;
-        let any_own = logs.iter().any(|log| log.own);
-        let used = |host: &RulesFiles| logs.iter().any(|log| log.own == any_own && log.digest.info.host == host.host);
+        let logs = self.known_logs()?;
+        let used = |host: &RulesFiles| logs.iter().any(|log| log.digest.info.host == host.host);
         let (mut hosts, others): (Vec<_>, Vec<_>) = kasper_hosts::rules_files().into_iter().partition(used);
         if hosts.is_empty() {
             // With no host to go by, follow the one that accepts the most names.
@@ -79,6 +78,20 @@ impl Kasper {
         for (path, cap) in targets.files {
             let (file, before) = self.read_for_edit(&path)?;
             let text = before.as_deref().unwrap_or_default();
+            let written = self.engines.validator.rules(&file, text);
+            let relation = |rule: &Rule| Some((self.engines.learner.compare(&entry.text, rule)?, rule.lines[0]));
+            match written.iter().find_map(relation) {
+                Some((Relation::Same, _)) => continue,
+                Some((Relation::Opposite, line)) => {
+                    return Err(refused(
+                        &file,
+                        format!(
+                            "line {line} says the opposite; remove that first, with `kasper rollback` if Kasper wrote it"
+                        ),
+                    ));
+                }
+                None => {}
+            }
             let Some(edit) = self.engines.injector.add(text, entry).map_err(|cause| refused(&file, cause))? else {
                 continue;
             };
@@ -153,10 +166,7 @@ impl Kasper {
         let files = &*self.ports.files;
         let real = files.real_path(path).unwrap_or_else(|_| path.to_owned());
         let file = self.project.relative(&real);
-        let inside = real
-            .strip_prefix(&self.project.root)
-            .is_ok_and(|rest| rest.iter().all(|part| part != ".." && part != ".git"));
-        if !inside {
+        if !self.project.holds(&real) {
             return Err(refused(
                 &file,
                 "a rules file links to it, and it is not among the project's files; add the rule by hand",

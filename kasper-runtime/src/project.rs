@@ -45,10 +45,12 @@ impl Project {
     pub fn roots(&self, files: &dyn Files) -> Vec<PathBuf> {
         let entries = self.git.iter().flat_map(|git| files.list(&git.join("worktrees")).unwrap_or_default());
         let linked = entries.filter_map(|entry| Some(pointer(files, &entry, "gitdir")?.parent()?.to_owned()));
-        let mut roots: Vec<_> = linked.chain([self.root.clone(), self.main.clone()]).collect();
-        roots.sort();
-        roots.dedup();
-        roots
+        linked.chain([self.root.clone(), self.main.clone()]).collect()
+    }
+
+    /// Whether the real path `real` is among the project's files. A clone can hold a link to anywhere.
+    pub fn holds(&self, real: &Path) -> bool {
+        real.strip_prefix(&self.root).is_ok_and(|rest| rest.iter().all(|part| part != ".." && part != ".git"))
     }
 
     /// `path` as reports show it: relative to the root, if it is inside.

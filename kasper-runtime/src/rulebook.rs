@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    io,
     path::Path,
 };
 
@@ -42,7 +43,13 @@ impl Kasper {
         let loaded = |hosts: &[RulesFiles]| self.engines.injector.loaded(files, &self.project.root, hosts);
         let mut book = Rulebook::default();
         for path in loaded(&hosts) {
-            match files.read_text(&path, MAX_RULES_BYTES) {
+            let read = match self.project.holds(&path) {
+                true => files.read_text(&path, MAX_RULES_BYTES),
+                false => Err(io::Error::other(
+                    "it is linked to from the project and lies outside it; `audit --rules` reads any file",
+                )),
+            };
+            match read {
                 Ok(text) => self.add_rules(&mut book, &path, text.unwrap_or_default()),
                 Err(error) => {
                     let reason = format!("its rules cannot be checked, since {error}");

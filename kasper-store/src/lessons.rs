@@ -49,11 +49,23 @@ impl Store {
         })
     }
 
-    /// Makes `suggestions` the list on offer. New ones get the next numbers; decided ones stay as they are.
-    pub fn offer(&self, suggestions: &[Suggestion]) -> Result<(), StoreError> {
+    /// Puts `suggestions` on offer, and with `alone` shelves the rest. New ones get the next numbers; decided ones stay as they are.
+    pub fn offer(&self, suggestions: &[Suggestion], alone: bool) -> Result<(), StoreError> {
+        let current: Vec<_> = self
+            .lessons()?
+            .into_iter()
+            .filter(|lesson| lesson.state == LessonState::Offered)
+            .map(|lesson| lesson.suggestion)
+            .collect();
+        // With nothing to change, there is no need to wait for the lock.
+        if suggestions.iter().all(|new| current.contains(new)) && (!alone || current.len() == suggestions.len()) {
+            return Ok(());
+        }
         let (offered, shelved) = (self.json(&LessonState::Offered)?, self.json(&LessonState::Shelved)?);
         self.locked(|| {
-            self.execute("UPDATE lessons SET state = ? WHERE state = ?", &[shelved, offered.clone()])?;
+            if alone {
+                self.execute("UPDATE lessons SET state = ? WHERE state = ?", &[shelved, offered.clone()])?;
+            }
             suggestions.iter().try_for_each(|suggestion| {
                 self.execute(
                     "INSERT INTO lessons (id, suggestion, state) VALUES (?, ?, ?) ON CONFLICT (id)

@@ -9,18 +9,18 @@ use crate::{Store, StoreError, from_json};
 pub struct CachedLog<Digest> {
     /// Identifies the log.
     pub key: String,
-    /// Whether it was found as one of this project's own, rather than named by its path.
+    /// Whether it is part of this project's history, rather than a one-off reading. The two never share a key.
     pub own: bool,
     /// What a report needs.
     pub digest: Digest,
 }
 
 impl Store {
-    /// Every log that has been read.
-    pub fn logs<Digest: DeserializeOwned>(&self) -> Result<Vec<CachedLog<Digest>>, StoreError> {
-        let rows = self.rows("SELECT key, own, digest FROM logs", &[], |row| {
-            let [key, own, digest] = row else { return None };
-            let (key, own) = (key.text()?.to_owned(), own.integer()? != 0);
+    /// This project's own logs, or else all the others.
+    pub fn logs<Digest: DeserializeOwned>(&self, own: bool) -> Result<Vec<CachedLog<Digest>>, StoreError> {
+        let rows = self.rows("SELECT key, digest FROM logs WHERE own = ?", &[i64::from(own).into()], |row| {
+            let [key, digest] = row else { return None };
+            let key = key.text()?.to_owned();
             Some(from_json(digest).map(|digest| CachedLog { key, own, digest }))
         })?;
         Ok(rows.into_iter().flatten().collect())
@@ -41,11 +41,6 @@ impl Store {
     pub fn put_log(&self, log: &CachedLog<impl Serialize>, detail: &impl Serialize) -> Result<(), StoreError> {
         let row = [log.key.as_str().into(), i64::from(log.own).into(), self.json(&log.digest)?, self.json(detail)?];
         self.execute("INSERT OR REPLACE INTO logs (key, own, digest, detail) VALUES (?, ?, ?, ?)", &row)
-    }
-
-    /// Notes that a log is one of this project's own.
-    pub fn adopt_log(&self, key: &str) -> Result<(), StoreError> {
-        self.execute("UPDATE logs SET own = 1 WHERE key = ?", &[key.into()])
     }
 
     /// Forgets a log.

@@ -11,7 +11,8 @@ pub(crate) const MIGRATIONS: &[&[&str]] = &[&[
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT",
     "CREATE TABLE logs (key TEXT PRIMARY KEY, own INTEGER NOT NULL, digest TEXT NOT NULL, detail TEXT NOT NULL) STRICT",
     "CREATE TABLE scores (
-        host TEXT NOT NULL, session TEXT NOT NULL, at INTEGER NOT NULL, record TEXT NOT NULL, PRIMARY KEY (host, session)
+        host TEXT NOT NULL, session TEXT NOT NULL, log TEXT NOT NULL, at INTEGER NOT NULL, record TEXT NOT NULL,
+        PRIMARY KEY (host, session, log)
     ) STRICT",
     "CREATE TABLE lessons (
         number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, suggestion TEXT NOT NULL, state TEXT NOT NULL, decided INTEGER

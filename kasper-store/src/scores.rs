@@ -1,6 +1,6 @@
 //! The judge's latest result for each session.
 
-use kasper_core::{Fingerprint, Timestamp, engines::Scorecard, session::Step};
+use kasper_core::{Fingerprint, Timestamp, engines::Scorecard, ports::Value, session::Step};
 use serde::{Deserialize, Serialize};
 
 use crate::{Store, StoreError, from_json};
@@ -12,6 +12,8 @@ pub struct ScoredSession {
     pub host: String,
     /// The session's id.
     pub session: String,
+    /// The log that was judged. Several may continue one session, each with turns of its own.
+    pub log: String,
     /// The id that it shares with its forks, resumes and sub-agents.
     pub origin: String,
     /// The agent that ran it.
@@ -38,20 +40,23 @@ impl Store {
         self.rows("SELECT record FROM scores ORDER BY at DESC, session", &[], |row| from_json(row.first()?))
     }
 
-    /// One session's score.
-    pub fn score(&self, host: &str, session: &str) -> Result<Option<ScoredSession>, StoreError> {
+    /// The scores of one session's logs.
+    pub fn scores_of(&self, host: &str, session: &str) -> Result<Vec<ScoredSession>, StoreError> {
         let sql = "SELECT record FROM scores WHERE host = ? AND session = ?";
-        Ok(self.rows(sql, &[host.into(), session.into()], |row| from_json(row.first()?))?.pop())
+        self.rows(sql, &[host.into(), session.into()], |row| from_json(row.first()?))
     }
 
-    /// Keeps a score, in place of that session's earlier one.
-    pub fn put_score(&self, scored: &ScoredSession) -> Result<(), StoreError> {
-        let row = [
-            scored.host.as_str().into(),
-            scored.session.as_str().into(),
-            scored.at.millis().into(),
-            self.json(scored)?,
-        ];
-        self.execute("INSERT OR REPLACE INTO scores (host, session, at, record) VALUES (?, ?, ?, ?)", &row)
+    /// Keeps a score, in place of the `outdated` ones.
+    pub fn put_score(&self, scored: &ScoredSession, outdated: &[ScoredSession]) -> Result<(), StoreError> {
+        fn key(scored: &ScoredSession) -> Vec<Value<'_>> {
+            [&scored.host, &scored.session, &scored.log].map(|part| part.as_str().into()).into()
+        }
+        self.locked(|| {
+            for old in outdated {
+                self.execute("DELETE FROM scores WHERE host = ? AND session = ? AND log = ?", &key(old))?;
+            }
+            let row = [key(scored), vec![scored.at.millis().into(), self.json(scored)?]].concat();
+            self.execute("INSERT OR REPLACE INTO scores (host, session, log, at, record) VALUES (?, ?, ?, ?, ?)", &row)
+        })
     }
 }

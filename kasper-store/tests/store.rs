@@ -17,9 +17,9 @@ fn suggestion(id: &str) -> Suggestion {
 fn numbers_are_stable_and_a_rejection_holds() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::open(&Native, &Native, folder.path()).unwrap();
-    store.offer(&["a", "b", "c"].map(suggestion)).unwrap();
+    store.offer(&["a", "b", "c"].map(suggestion), true).unwrap();
     store.decide(2, LessonState::Rejected, NOW).unwrap();
-    store.offer(&["d", "c", "b"].map(suggestion)).unwrap();
+    store.offer(&["d", "c", "b"].map(suggestion), true).unwrap();
 
     let lessons = store.lessons().unwrap();
     let seen: Vec<_> = lessons.iter().map(|lesson| (lesson.number, &*lesson.suggestion.id, lesson.state)).collect();
@@ -33,7 +33,8 @@ fn many_may_create_it_at_once() {
     std::thread::scope(|threads| {
         for id in ["a", "b", "c", "d", "e", "f", "g", "h"] {
             let folder = folder.path();
-            threads.spawn(move || Store::open(&Native, &Native, folder).unwrap().offer(&[suggestion(id)]).unwrap());
+            threads
+                .spawn(move || Store::open(&Native, &Native, folder).unwrap().offer(&[suggestion(id)], false).unwrap());
         }
     });
     assert_eq!(Store::open(&Native, &Native, folder.path()).unwrap().lessons().unwrap().len(), 8);

@@ -51,7 +51,8 @@ export class Host {
     if (!found) return "null";
     const kind = found.isFile() ? "file" : found.isDirectory() ? "folder" : "other";
     const modified = new Date(Math.floor(found.mtimeMs));
-    return JSON.stringify({ kind, len: found.size, modified, read_only: (found.mode & 0o222) === 0 });
+    const created = found.birthtimeMs > 0 ? new Date(Math.floor(found.birthtimeMs)) : null;
+    return JSON.stringify({ kind, len: found.size, modified, created, read_only: (found.mode & 0o222) === 0 });
   }
 
   list(folder: string): string[] {

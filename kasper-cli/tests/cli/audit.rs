@@ -59,6 +59,9 @@ fn sessions_of_subfolders_and_worktrees_are_one_project() {
     sandbox.run("-C ../feature apply 1");
     assert!(sandbox.read("../feature/AGENTS.md").contains("pnpm") && !sandbox.project.join("AGENTS.md").exists());
     assert!(sandbox.run("history").contains("dormant"));
+
+    sandbox.git("worktree remove --force ../feature");
+    assert_eq!(each(&sandbox.json("audit"), "/frozen"), json!([false, false, false]));
 }
 
 #[test]
@@ -212,4 +215,46 @@ fn a_second_copy_of_a_log_adds_nothing() {
     }
     let twice = sandbox.json("audit ../demo/home");
     assert_eq!((twice["sessions"].as_array().unwrap().len(), calls(twice)), (6, once));
+}
+
+#[test]
+fn a_fork_that_is_first_read_after_its_parent_was_deleted_still_counts_once() {
+    let sandbox = Sandbox::new();
+    let parent = sandbox.session("parent", 2, CORRECTED);
+    let copied = fs::read_to_string(&parent).unwrap().replace(r#""sessionId":"parent""#, r#""sessionId":"fork""#);
+    sandbox.session("parent", 2, &format!("{CORRECTED}\nperson: and on\nagent: Yes."));
+    sandbox.run("audit");
+    sandbox.write(
+        sandbox.log_path(&sandbox.project, "fork"),
+        copied + &transcript::lines("fork", &sandbox.project, 1, "person: go"),
+    );
+    fs::remove_file(parent).unwrap();
+    assert_eq!(each(&sandbox.json("audit"), "/counts/prompts"), json!([1, 3]));
+}
+
+#[test]
+fn a_look_at_other_logs_or_rules_leaves_the_projects_history_and_queue_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("AGENTS.md", "Use yarn, not npm.");
+    sandbox.write("other.md", "Use pnpm, not npm.");
+    let logs = [sandbox.session("a", 2, CORRECTED), sandbox.session("b", 1, CORRECTED)];
+    sandbox.run("audit");
+    sandbox.run("audit --rules other.md");
+    sandbox.run(&format!("audit {}", logs[0].display()));
+    assert_eq!(sandbox.json("status")["pending_lessons"], 1);
+    logs.iter().for_each(|log| fs::remove_file(log).unwrap());
+    assert_eq!(sandbox.json("audit")["rules"][0]["violated"], 2);
+}
+
+#[test]
+fn a_rules_file_that_links_out_of_the_project_is_not_read() {
+    let sandbox = Sandbox::new();
+    sandbox.session("a", 1, CORRECTED);
+    std::os::unix::fs::symlink(
+        sandbox.write("../notes.txt", "Never tell my plans."),
+        sandbox.project.join("AGENTS.md"),
+    )
+    .unwrap();
+    let printed = sandbox.run("audit --json") + &sandbox.run("score last 1 --dry-run");
+    assert!(printed.contains("lies outside") && !printed.contains("my plans"));
 }

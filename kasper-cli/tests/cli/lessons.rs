@@ -181,3 +181,11 @@ fn reset_asks_first_and_leaves_files_and_the_auto_choice() {
     );
     assert!(sandbox.read("AGENTS.md").contains("pnpm"));
 }
+
+#[test]
+fn neither_a_duplicate_nor_a_contradiction_is_written() {
+    let sandbox = corrected(&[PNPM, RG, "use uv, not pip"]);
+    sandbox.write("AGENTS.md", "- Always use npm instead of pnpm.\n- Prefer rg over grep.\n");
+    snapshot!(sandbox.fail("apply all"));
+    assert_eq!(sandbox.read("AGENTS.md").matches("\nUse `").count(), 1);
+}

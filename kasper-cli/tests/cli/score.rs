@@ -195,3 +195,36 @@ fn no_secret_reaches_the_store_the_terminal_or_the_judge() {
     }
     assert!(seen.contains("API_KEY=[redacted] npm publish") && !seen.contains(&random[..8]));
 }
+
+#[test]
+fn two_logs_of_one_session_are_each_paid_for_once() {
+    let sandbox = Sandbox::new();
+    sandbox.judge(&[], json!({}));
+    sandbox.session("a", 1, FINE);
+    let longer = crate::transcript::lines("a", &sandbox.project, 1, &format!("{FINE}\n{LIED}"));
+    sandbox.write(sandbox.log_path(&sandbox.project, "copy"), longer);
+    sandbox.run("score last 5");
+    assert_eq!(
+        (outcomes(&sandbox.json("score last 5")), sandbox.judge_calls()),
+        ("a unchanged, a unchanged".into(), 2)
+    );
+}
+
+#[test]
+#[cfg(unix)]
+fn a_signal_ends_the_judge_and_deletes_its_folder() {
+    use std::{os::unix::process::ExitStatusExt, path::Path};
+
+    for (name, number) in [("INT", 2), ("TERM", 15)] {
+        let sandbox = Sandbox::new();
+        sandbox.session("first", 1, FINE);
+        let script = r#"echo $$ > "$0/pid"; pwd > "$0/folder"; cat > prompt; kill -s $1 $PPID; exec sleep 600"#;
+        let judge = json!({ "judge": { "command": ["sh", "-c", script, sandbox.root, name] } });
+        sandbox.write(USER_CONFIG, judge.to_string());
+        let done = sandbox.command("score last 1").output().unwrap();
+        assert_eq!((done.status.signal(), &*done.stdout), (Some(number), &[][..]));
+        assert!(!Path::new(sandbox.read("../folder").trim()).exists());
+        let is_alive = format!("kill -0 {}", sandbox.read("../pid"));
+        assert!(!sandbox.program("sh", "-c").arg(is_alive).output().unwrap().status.success());
+    }
+}

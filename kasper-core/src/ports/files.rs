@@ -30,6 +30,8 @@ pub struct Metadata {
     pub len: u64,
     /// When it was last written.
     pub modified: Timestamp,
+    /// When it was created, where the file system tells.
+    pub created: Option<Timestamp>,
     /// Whether its permissions forbid writing.
     pub read_only: bool,
 }

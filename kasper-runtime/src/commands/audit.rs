@@ -6,7 +6,7 @@ use kasper_core::engines::{Evidence, Rule};
 use kasper_report::{Audit, RuleReport, SessionReport};
 use serde::Deserialize;
 
-use super::improve::distinct;
+use super::improve::{Queue, distinct};
 use crate::{
     Error, Kasper,
     reading::{Digest, Session},
@@ -34,7 +34,9 @@ impl Kasper {
         let mut reading = self.read(&options.paths, &rulebook)?;
         let work: Vec<_> = reading.sessions.iter().filter(|session| session.is_work()).collect();
 
-        let suggestions = self.propose(self.suggest(&work, &rulebook)?, true)?;
+        // A look at other logs or rules says nothing about the lessons that are waiting.
+        let queue = if options.paths.is_empty() && !rulebook.imposed { Queue::Replaced } else { Queue::Extended };
+        let suggestions = self.propose(self.suggest(&work, &rulebook)?, queue)?;
         let rules = rulebook.rules.iter().map(|rule| rule_report(rule, &work, &rulebook)).collect();
         let undated = work.iter().filter(|session| !rulebook.imposed && session.digest.found.logged_checks.is_none());
         reading.skipped.extend(rulebook.unread.iter().cloned());

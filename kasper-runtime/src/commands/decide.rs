@@ -9,7 +9,6 @@ use kasper_store::{EditRecord, Lesson, LessonState};
 use crate::{
     Error, Kasper,
     editing::{Plan, Rewrite},
-    reading::Digest,
 };
 
 /// Which lessons to apply.
@@ -54,8 +53,18 @@ impl Kasper {
             Choice::All => offered.collect(),
         };
         let hosts = self.hosts_in_use()?;
-        let lessons = lessons.iter().map(|lesson| self.apply_one(lesson, &hosts)).collect::<Result<_, _>>()?;
-        Ok(Changes { decision: Decision::Applied, lessons })
+        let mut changes = Changes::new(Decision::Applied, Vec::new());
+        for lesson in &lessons {
+            match self.apply_one(lesson, &hosts) {
+                Ok(change) => changes.lessons.push(change),
+                // One refusal must not hide that the others were written.
+                Err(error @ Error::Refused { .. }) if lessons.len() > 1 => {
+                    changes.refused.push(format!("[{}] {error}", lesson.number))
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(changes)
     }
 
     fn apply_one(&self, lesson: &Lesson, hosts: &[RulesFiles]) -> Result<LessonChange, Error> {
@@ -109,7 +118,7 @@ impl Kasper {
                 )));
             }
             self.store.decide(number, LessonState::Rejected, self.now)?;
-            Ok(Changes { decision: Decision::Rejected, lessons: vec![change(&lesson, &[], Vec::new())] })
+            Ok(Changes::new(Decision::Rejected, vec![change(&lesson, &[], Vec::new())]))
         })
     }
 
@@ -125,7 +134,7 @@ impl Kasper {
             });
             let Some(latest) = edits.first().map(|edit| edit.lesson) else {
                 return match which {
-                    None => Ok(Changes { decision: Decision::RolledBack, lessons: Vec::new() }),
+                    None => Ok(Changes::new(Decision::RolledBack, Vec::new())),
                     Some(which) => Err(Error::Usage(format!(
                         "the rules files hold no entry for `{which}`; `kasper history` lists what was applied"
                     ))),
@@ -144,10 +153,7 @@ impl Kasper {
                 self.store.remove_edit(edit)?;
             }
             self.store.decide(latest, LessonState::RolledBack, self.now)?;
-            Ok(Changes {
-                decision: Decision::RolledBack,
-                lessons: vec![change(&self.lesson(latest)?, &rewrites, Vec::new())],
-            })
+            Ok(Changes::new(Decision::RolledBack, vec![change(&self.lesson(latest)?, &rewrites, Vec::new())]))
         })
     }
 
@@ -160,7 +166,7 @@ impl Kasper {
         if let Some(number) = number(which) {
             return Ok(vec![self.lesson(number)?.number]);
         }
-        let logs = self.store.logs::<Digest>()?;
+        let logs = self.known_logs()?;
         let of_agent: Vec<_> = logs
             .iter()
             .filter(|log| log.digest.agent().eq_ignore_ascii_case(which))

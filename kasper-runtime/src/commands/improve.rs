@@ -15,6 +15,14 @@ use crate::{Error, Kasper, editing::Rewrite, reading::Session, rulebook::Ruleboo
 
 const DAY: u64 = 24 * 60 * 60;
 
+/// What showing suggestions does to the list that `apply` acts on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Queue {
+    Untouched,
+    Extended,
+    Replaced,
+}
+
 impl Kasper {
     /// Reads what is new and lists the lessons on offer, for one agent or all. Unless `dry_run`, they are queued.
     pub fn improve(&self, agent: Option<&str>, dry_run: bool) -> Result<Improve, Error> {
@@ -35,7 +43,7 @@ impl Kasper {
             agents: agents.into_iter().collect(),
             sessions_read: distinct(&chosen),
             min_sessions: self.config.min_observations_for_update,
-            suggestions: self.propose(current, !dry_run)?,
+            suggestions: self.propose(current, if dry_run { Queue::Untouched } else { Queue::Replaced })?,
             faded: faded.len(),
             skipped: reading.skipped,
             dry_run,
@@ -73,10 +81,10 @@ impl Kasper {
         Ok(suggestions)
     }
 
-    /// Gives each suggestion its diff and its number. With `queue`, they become the list that `apply` acts on.
-    pub(super) fn propose(&self, suggestions: Vec<Suggestion>, queue: bool) -> Result<Vec<Proposal>, Error> {
-        if queue {
-            self.store.offer(&suggestions)?;
+    /// Gives each suggestion its diff and its number.
+    pub(super) fn propose(&self, suggestions: Vec<Suggestion>, queue: Queue) -> Result<Vec<Proposal>, Error> {
+        if queue != Queue::Untouched {
+            self.store.offer(&suggestions, queue == Queue::Replaced)?;
         }
         if suggestions.is_empty() {
             return Ok(Vec::new());

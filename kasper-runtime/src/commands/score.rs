@@ -66,7 +66,11 @@ impl Kasper {
             });
         }
         self.ports.progress.report(Task::Scoring, chosen.len(), chosen.len());
-        Ok(ScoreRun { available: available.len(), sessions, skipped: reading.skipped })
+        Ok(ScoreRun {
+            available: available.iter().filter(|session| !session.frozen).count(),
+            sessions,
+            skipped: reading.skipped,
+        })
     }
 
     /// The sessions to choose from. An id may also be a log's path, or belong to a log that was audited by its path.
@@ -85,7 +89,7 @@ impl Kasper {
                     .flatten()
                     .any(|own| own.starts_with(id))
             };
-            let audited = self.store.logs::<Digest>()?.into_iter().filter(|log| !log.own && related(&log.digest));
+            let audited = self.store.logs::<Digest>(false)?.into_iter().filter(|log| related(&log.digest));
             let paths: Vec<_> = audited.map(|log| log.digest.log.path).collect();
             if !paths.is_empty() {
                 reading = self.read(&paths, rulebook)?;
@@ -100,16 +104,15 @@ impl Kasper {
             Ok(case) => case,
             Err(outcome) => return Ok(*outcome),
         };
+        let log = session.digest.log.path.display().to_string();
+        let mut earlier = self.store.scores_of(&info.host, &info.id)?;
         // A turn that seemed abandoned may be running again, which leaves less to judge than has been judged.
-        let reopened = |earlier: &ScoredSession| {
-            case.last_step() < earlier.last_step && earlier.last_step < session.digest.found.last_step
+        let reopened = |old: &ScoredSession| {
+            old.log == log && case.last_step() < old.last_step && old.last_step < session.digest.found.last_step
         };
-        let earlier = self
-            .store
-            .score(&info.host, &info.id)?
-            .filter(|earlier| earlier.judged == case.fingerprint() || reopened(earlier));
-        if let (Some(earlier), false) = (earlier, run.options.force) {
-            return Ok(AttemptOutcome::Unchanged { score: self.scored_report(earlier) });
+        let covering = earlier.iter().find(|old| old.judged == case.fingerprint() || reopened(old));
+        if let (Some(covering), false) = (covering, run.options.force) {
+            return Ok(AttemptOutcome::Unchanged { score: self.scored_report(covering.clone()) });
         }
 
         let model = self.connect(session, run);
@@ -137,6 +140,7 @@ impl Kasper {
         let scored = ScoredSession {
             host: info.host.clone(),
             session: info.id.clone(),
+            log,
             origin: session.origin.clone(),
             agent: session.digest.agent().to_owned(),
             parent_agent: session.parent_agent.clone(),
@@ -147,7 +151,9 @@ impl Kasper {
             last_step: case.last_step(),
             card,
         };
-        self.store.put_score(&scored)?;
+        // A score from a log that has since moved is this one's predecessor.
+        earlier.retain(|old| old.judged == scored.judged || self.is_gone(old.log.as_ref()));
+        self.store.put_score(&scored, &earlier)?;
         Ok(AttemptOutcome::Scored { score: self.scored_report(scored) })
     }
 

@@ -42,6 +42,8 @@ pub(crate) struct Found {
     pub logged_checks: Option<BTreeSet<String>>,
     /// The records at which a fork could begin its copy: the first, and each compaction.
     pub anchors: Vec<Fingerprint>,
+    /// The records at which a fork could end its copy: the last of each turn. They outlive the log.
+    pub turn_ends: Vec<Fingerprint>,
 }
 
 /// How one rule fared in one log.
@@ -67,8 +69,8 @@ pub(crate) struct Inheritance {
     pub until: Step,
     /// Identifies the logs that this was worked out from.
     pub basis: Fingerprint,
-    /// When it ended, as of its first reading. The earliest of a family is its elder, however they grow later.
-    pub seniority: Option<Timestamp>,
+    /// When its file was created and when it ended, as of its first reading. The earliest of a family is its elder.
+    pub seniority: Option<[Timestamp; 2]>,
 }
 
 /// What only reading on needs, and what must outlive the log.

@@ -20,19 +20,13 @@ pub(super) fn rescans(sessions: &mut Vec<Session>, sources: Sources<'_>) -> Vec<
         {
             continue;
         }
-        let (mut seen, mut elder_is_gone) = (HashSet::new(), false);
+        let mut seen = HashSet::new();
         for (member, basis) in members.into_iter().zip(bases) {
-            let known = member.digest.inheritance;
-            elder_is_gone |= member.frozen;
             if member.frozen {
+                seen.extend(&member.digest.found.turn_ends);
                 continue;
             }
-            // What was shared with a log that is gone stays counted there.
-            let until = last_shared_step(&member.digest.log, sources, &mut seen).max(if elder_is_gone {
-                known.until
-            } else {
-                0
-            });
+            let (known, until) = (member.digest.inheritance, last_shared_step(&member.digest.log, sources, &mut seen));
             let inheritance = Inheritance { until, basis, ..known };
             if inheritance != known {
                 changed.insert(member.key.clone(), inheritance);

@@ -58,7 +58,7 @@ pub(super) fn families<Tie: Eq + Hash>(sessions: &[Session], ties: impl Fn(&Dige
     families
 }
 
-fn seniority(session: &Session) -> (bool, bool, Option<Timestamp>, &str) {
+fn seniority(session: &Session) -> (bool, bool, Option<[Timestamp; 2]>, &str) {
     let Digest { info, inheritance, .. } = &session.digest;
     (
         matches!(info.role, Role::Subagent | Role::Housekeeping),

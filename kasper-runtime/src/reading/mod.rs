@@ -70,13 +70,10 @@ pub(crate) struct Reading {
 impl Kasper {
     /// Reads what is new in the logs at `paths`, or in all of this project's if there are none.
     pub(crate) fn read(&self, paths: &[PathBuf], rulebook: &Rulebook) -> Result<Reading, Error> {
-        let own = paths.is_empty();
-        let listing = if own {
-            kasper_hosts::list_project(
-                self.ports.sources(),
-                &self.ports.environment,
-                &self.project.roots(&*self.ports.files),
-            )
+        // Only the project's own logs under its own rules make its history.
+        let own = paths.is_empty() && !rulebook.imposed;
+        let listing = if paths.is_empty() {
+            kasper_hosts::list_project(self.ports.sources(), &self.ports.environment, &self.roots()?)
         } else {
             let real =
                 |path: &PathBuf| self.ports.files.real_path(&self.project.cwd.join(path)).map_err(Error::io(path));
@@ -87,29 +84,25 @@ impl Kasper {
 
         let scanner = Scanner::new(self.ports.sources(), &self.engines, rulebook);
         let mut cached: BTreeMap<_, _> =
-            self.store.logs::<Digest>()?.into_iter().map(|log| (log.key.clone(), log)).collect();
+            self.store.logs::<Digest>(own)?.into_iter().map(|log| (log.key.clone(), log)).collect();
         let mut jobs = Vec::new();
         for log in listing.logs {
-            let key = key_of(&log);
-            match cached.remove(&key) {
-                Some(known) if known.digest.log.stamp == log.stamp && known.digest.version == scanner.version => {
-                    if own && !known.own {
-                        self.store.adopt_log(&key)?;
-                    }
-                    reading.sessions.push(Session::new(CachedLog { own: own || known.own, ..known }, false));
+            let key = key_of(&log, own);
+            let (inheritance, earlier) = match cached.remove(&key) {
+                None => (Inheritance::default(), None),
+                Some(known) if known.digest.version != scanner.version => (known.digest.inheritance, None),
+                Some(known) if known.digest.log.stamp != log.stamp => {
+                    (known.digest.inheritance, self.store.log_with_detail(&key)?)
                 }
                 Some(known) => {
-                    let resumable = known.digest.version == scanner.version;
-                    let earlier = if resumable { self.store.log_with_detail(&key)? } else { None };
-                    jobs.push(Job { key, own: own || known.own, log, inheritance: known.digest.inheritance, earlier });
+                    reading.sessions.push(Session::new(known, false));
+                    continue;
                 }
-                None => jobs.push(Job { key, own, log, inheritance: Inheritance::default(), earlier: None }),
-            }
+            };
+            jobs.push(Job { key, own, log, inheritance, earlier });
         }
         self.scan(jobs, &scanner, &mut reading)?;
-        if own {
-            self.keep_vanished(cached.into_values(), &mut reading)?;
-        }
+        self.keep_vanished(cached.into_values(), &mut reading)?;
 
         let jobs = forks::rescans(&mut reading.sessions, self.ports.sources());
         self.scan(jobs, &scanner, &mut reading)?;
@@ -117,6 +110,27 @@ impl Kasper {
         reading.skipped.sort_by(|a, b| a.path.cmp(&b.path));
         lineage::link(&mut reading.sessions);
         Ok(reading)
+    }
+
+    pub(crate) fn is_gone(&self, path: &Path) -> bool {
+        matches!(self.ports.files.metadata(path), Ok(None))
+    }
+
+    /// The project's working trees, and those since removed, whose sessions are still its own.
+    fn roots(&self) -> Result<Vec<PathBuf>, Error> {
+        let known = self.store.roots()?;
+        let removed = known.iter().filter(|root| self.is_gone(root)).cloned();
+        let roots = Vec::from_iter(removed.chain(self.project.roots(&*self.ports.files)).collect::<BTreeSet<_>>());
+        if roots != known {
+            self.store.set_roots(&roots)?;
+        }
+        Ok(roots)
+    }
+
+    /// What is known of the project's own logs, or, if it has none, of those that were named.
+    pub(crate) fn known_logs(&self) -> Result<Vec<CachedLog<Digest>>, Error> {
+        let own = self.store.logs(true)?;
+        Ok(if own.is_empty() { self.store.logs(false)? } else { own })
     }
 
     fn scan(&self, mut jobs: Vec<Job>, scanner: &Scanner<'_>, reading: &mut Reading) -> Result<(), Error> {
@@ -158,10 +172,9 @@ impl Kasper {
         let live: BTreeSet<_> = reading.sessions.iter().map(|session| session.digest.identity()).collect();
         let (mut frozen, mut stale) = (Vec::new(), Vec::new());
         for log in unlisted {
-            let gone = matches!(self.ports.files.metadata(&log.digest.log.path), Ok(None));
             if log.own && !live.contains(&log.digest.identity()) {
                 frozen.push(Session::new(log, true));
-            } else if log.own || gone {
+            } else if log.own || self.is_gone(&log.digest.log.path) {
                 stale.push(log.key);
             }
         }
@@ -173,8 +186,8 @@ impl Kasper {
     }
 }
 
-fn key_of(log: &Log) -> String {
-    format!("{}\n{}", log.path.display(), log.part.as_deref().unwrap_or_default())
+fn key_of(log: &Log, own: bool) -> String {
+    format!("{}\n{}\n{own}", log.path.display(), log.part.as_deref().unwrap_or_default())
 }
 
 fn unread(path: &Path, reason: &str) -> Unread {

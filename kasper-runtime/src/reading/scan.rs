@@ -82,7 +82,13 @@ impl<'a> Scanner<'a> {
             corrections: corrections.save(),
             ..detail
         };
-        inheritance.seniority.get_or_insert(found.ended.unwrap_or(log.modified));
+        inheritance.seniority.get_or_insert_with(|| {
+            let ended = found.ended.unwrap_or(log.modified);
+            [
+                self.sources.files.metadata(&log.path).ok().flatten().and_then(|file| file.created).unwrap_or(ended),
+                ended,
+            ]
+        });
         let info = redacted(reading.info);
         let digest = Digest { log, version: self.version, info, damage: reading.damage, inheritance, found };
         Ok((CachedLog { key, own, digest }, detail))
@@ -140,6 +146,14 @@ impl Pass<'_> {
         let anchors = &mut self.found.anchors;
         if anchors.is_empty() || (matches!(event.kind, EventKind::Compaction) && anchors.len() < MAX_ANCHORS) {
             anchors.extend(event.record);
+        }
+        // Tokens are logged late, and under the next record.
+        if let Some(record) = event.record.filter(|_| !matches!(event.kind, EventKind::Usage(_))) {
+            let ends = &mut self.found.turn_ends;
+            if !matches!(event.kind, EventKind::Person { .. }) || ends.len() == MAX_ANCHORS {
+                ends.pop();
+            }
+            ends.push(record);
         }
         if let (EventKind::Rules { path, text }, false) = (&event.kind, self.scanner.rulebook.imposed) {
             let logged = self.found.logged_checks.get_or_insert_default();

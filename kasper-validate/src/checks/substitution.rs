@@ -49,7 +49,9 @@ impl SubstitutionCheck {
     }
 
     fn heard(&mut self, words: &str) {
-        let mentions = mentions(&tokens(words));
+        let mut mentions = mentions(&tokens(words));
+        // "Make the tests pass" is not about `make`.
+        mentions.retain(|mention| mention.stance != Stance::Neutral || mention.command.is_certain());
         for (id, rule) in &self.rules {
             let is_avoided = |command: &CommandPattern| {
                 *command != rule.wanted && rule.avoided.iter().any(|avoided| avoided.program() == command.program())

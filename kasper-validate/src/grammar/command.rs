@@ -85,7 +85,7 @@ impl CommandPattern {
     }
 
     /// Whether it is a command beyond doubt, rather than a function, a library or an English word.
-    pub(super) fn is_certain(&self) -> bool {
+    pub(crate) fn is_certain(&self) -> bool {
         self.0.starts_with("./") || (self.family().is_some() && !EVERYDAY.contains(&self.0.as_str()))
     }
 }
