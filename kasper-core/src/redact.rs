@@ -45,7 +45,7 @@ const ASSIGNMENT: &str = concat!(
     r"|(?:api|access|private|secret|account|signing|encryption|master|license)[ _-]?key|[?&](?:sig|signature|key))",
     r"|[A-Z0-9]_KEY)(?<suffix>(?i:key|base|value|[_-][a-z0-9]+)*)",
     // What joins them: a sign after any quote, bracket or type; a tag; a YAML pair; or only a comma or words.
-    r#"(?:[\\"'`\]*]*(?:: ?[\w&\[\]<>]+ )?[ \t]*(?::=|=>|[:=])[ \t*]*|>|"?\s+value: *"#,
+    r#"(?:[\\"'`\]*]*(?:: ?[\w&\[\]<>]+ )?(?:[ \t]|\\t)*(?::=|=>|[:=])(?:[ \t*]|\\t)*|>|"?\s+value: *"#,
     r#"|(?<prose>["'], ?|(?: is)?:\s+|[`*]* (?:is:?|to) | ))"#,
     r#"(?:\\?"(?<double>[^"\r\n]*)"|'(?<single>[^'\r\n]*)'|`(?<ticks>[^`\r\n]*)`|(?<bare>[^\s"'`<]*[^\s"'`<,;]))"#,
 );
@@ -230,6 +230,7 @@ mod tests {
                 "curl \\\n -u admin:§; docker login -u me -p § && redis-cli -a §",
                 "curl \\\n -u admin:§ docker login -u me -p § && redis-cli -a §",
             ),
+            (r"token\t=\t§", r"token\t=\t§"),
             ("PGPASSWORD=swordfish psql", "PGPASSWORD=§ psql"),
             ("password: swordfish", "password: §"),
             ("the password is hunter2", "the password is §"),

@@ -36,6 +36,7 @@ fn many_wordings_are_one_check() {
         "can you use pnpm rather than npm?",
         "stop using npm, just use pnpm",
         "no, pnpm not npm!",
+        "ONLY use pnpm, NEVER npm",
         "**Package manager:** pnpm (not npm)",
         "why are you using npm? use pnpm",
         "I told you to use pnpm not npm thanks",

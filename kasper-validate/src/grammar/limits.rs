@@ -10,7 +10,7 @@ const EVERYWHERE: &str = "repo repository project codebase monorepo workspace he
 pub(super) fn is_limited(tokens: &[Token<'_>], first: usize, last: usize) -> bool {
     sentences(tokens).enumerate().any(|(number, sentence)| {
         let own = (first..=last).contains(&number);
-        let exception = sentence.first().is_some_and(|word| word.is_any("unless except only"));
+        let exception = !own && sentence.first().is_some_and(|word| word.is_any("unless except only"));
         names_occasion(sentence) || exception || (own && (has_condition(sentence) || names_place(sentence)))
     })
 }
