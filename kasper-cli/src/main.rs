@@ -4,6 +4,8 @@ mod args;
 mod demo;
 mod output;
 mod progress;
+#[cfg(unix)]
+mod signals;
 mod threads;
 
 use std::{process::ExitCode, sync::Arc};
@@ -66,14 +68,21 @@ fn run(kasper: &Kasper, command: &ProjectCommand, output: &Output) -> Result<u8,
             };
             let waiting = || output.warn("another `kasper score` is running in this project; waiting for it");
             let _alone = (!dry_run).then(|| kasper.lock_scoring(waiting)).transpose()?;
-            let scored = pollster::block_on(kasper.score(&options, &NativeBackends(Native::environment())))?;
+            let score = || pollster::block_on(kasper.score(&options, &NativeBackends(Native::environment())));
+            #[cfg(unix)]
+            let score = || signals::guarded(score);
+            let scored = score()?;
             output.print(&scored)?;
             return Ok(if scored.has_failures() { FAILED } else { 0 });
         }
         ProjectCommand::Status { agent } => output.print(&kasper.status(agent.as_deref())?),
         ProjectCommand::History { agent } => output.print(&kasper.history(agent.as_deref())?),
         ProjectCommand::Improve { agent, dry_run } => output.print(&kasper.improve(agent.as_deref(), *dry_run)?),
-        ProjectCommand::Apply { lesson } => output.print(&kasper.apply(lesson.unwrap_or(Choice::First))?),
+        ProjectCommand::Apply { lesson } => {
+            let changes = kasper.apply(lesson.unwrap_or(Choice::First))?;
+            output.print(&changes)?;
+            return Ok(if changes.refused.is_empty() { 0 } else { FAILED });
+        }
         ProjectCommand::Reject { lesson } => output.print(&kasper.reject(*lesson)?),
         ProjectCommand::Rollback { which } => output.print(&kasper.rollback(which.as_deref())?),
         ProjectCommand::Auto { switch } => output.print(&kasper.auto(switch.map(|switch| switch == Switch::On))?),

@@ -1,11 +1,17 @@
 //! The hosts' own programs as judges.
 
-use std::iter;
+use std::{
+    iter,
+    path::{Path, PathBuf},
+};
 
 use kasper_core::ports::ModelProgram;
 use serde_json::{Deserializer, Value};
 
 use crate::{claude_code, codex, gemini, opencode};
+
+/// The most that is read of a host's settings.
+pub(crate) const FILE_LIMIT: u64 = 4 << 20;
 
 /// Each host's program that can serve as a model.
 pub fn judge_programs() -> Vec<ModelProgram> {
@@ -28,15 +34,31 @@ pub(crate) fn json_values(printed: &str) -> impl Iterator<Item = Value> {
     })
 }
 
+/// A link in the folder `within` to each of `names` in the user's `folder`.
+pub(crate) fn links(
+    within: &str,
+    folder: &Path,
+    names: impl IntoIterator<Item: AsRef<Path>>,
+) -> Vec<(PathBuf, PathBuf)> {
+    names.into_iter().map(|name| (Path::new(within).join(&name), folder.join(&name))).collect()
+}
+
+/// Why the program of `host` is no default judge here, and how to use it all the same.
+pub(crate) fn needs_opt_in(host: &str, why: &str) -> String {
+    format!("{why}; to accept that, set `judge.host` to \"{host}\", or else set `judge.url`")
+}
+
 pub(crate) fn text(value: &Value) -> Option<String> {
     value.as_str().map(str::to_owned)
 }
 
 #[cfg(test)]
 mod tests {
-    use std::path::Path;
+    use std::fs;
 
-    use kasper_core::ports::{Invocation, ModelCall, ModelChoice, Output, Request};
+    use kasper_core::ports::{Environment, Invocation, ModelCall, ModelChoice, Output, Request};
+    use kasper_native::Native;
+    use tempfile::TempDir;
 
     use super::*;
 
@@ -46,24 +68,63 @@ mod tests {
         r#"{"models": [{"slug": "big", "tool_mode": "code_mode_only", "apply_patch_tool_type": "freeform"}]}"#,
     ];
 
+    const INSTRUCTED: &str = r#"{"instructions": ["style.md"]}"#;
+
     fn program(name: &str) -> ModelProgram {
         judge_programs().into_iter().find(|program| program.program == name).unwrap()
     }
 
+    fn choice(provider: Option<&str>, model: Option<&str>) -> ModelChoice {
+        ModelChoice { provider: provider.map(Into::into), model: model.map(Into::into), opted_in: false }
+    }
+
     /// The call to `name`, whose probes print `printed`.
+    fn invoke_in(
+        env: &[(&str, &str)],
+        name: &str,
+        printed: &[&str],
+        choice: &ModelChoice,
+    ) -> Result<Invocation, String> {
+        let (program, environment) = (program(name), &env.iter().copied().collect::<Environment>());
+        let request = &Request { system: "SYSTEM ".into(), prompt: "PROMPT $skill".into(), schema: Value::Null };
+        let printed: Vec<_> = printed.iter().map(|&text| text.to_owned()).collect();
+        let folder = Path::new("/judge");
+        let call = |done| ModelCall { request, choice, folder, probed: &printed[..done], environment, files: &Native };
+        let done = (0..).find(|&done| (program.probe)(&call(done)).is_none()).unwrap();
+        (program.invoke)(&call(done))
+    }
+
     fn invoke(name: &str, printed: &[&str], provider: Option<&str>, model: Option<&str>) -> Result<Invocation, String> {
-        let (program, mut probed) = (program(name), Vec::new());
-        while (program.probe)(&probed).is_some() {
-            probed.push(printed[probed.len()].to_owned());
+        invoke_in(&[], name, printed, &choice(provider, model))
+    }
+
+    /// A user's home folder.
+    struct Home(TempDir);
+
+    impl Home {
+        fn with(files: &[(&str, &str)]) -> Self {
+            let home = tempfile::tempdir().unwrap();
+            for (name, content) in files {
+                let path = home.path().join(name);
+                fs::create_dir_all(path.parent().unwrap()).unwrap();
+                fs::write(path, content).unwrap();
+            }
+            Self(home)
         }
-        let request = Request { system: "SYSTEM ".into(), prompt: "PROMPT $skill".into(), schema: Value::Null };
-        let choice = ModelChoice { provider: provider.map(Into::into), model: model.map(Into::into) };
-        (program.invoke)(&ModelCall {
-            request: &request,
-            choice: &choice,
-            folder: Path::new("/judge"),
-            probed: &probed,
-        })
+
+        fn invoke(&self, name: &str, printed: &[&str], opted_in: bool) -> Result<Invocation, String> {
+            let choice = ModelChoice { opted_in, ..choice(Some("vendor"), Some("big")) };
+            invoke_in(&[("HOME", self.0.path().to_str().unwrap())], name, printed, &choice)
+        }
+
+        /// Where `run` first links the user's `name`.
+        fn link<'a>(&self, run: &'a Invocation, name: &str) -> Option<&'a Path> {
+            run.links.iter().find(|(_, target)| *target == self.0.path().join(name)).map(|(path, _)| &**path)
+        }
+    }
+
+    fn variable<'a>(run: &'a Invocation, name: &str) -> Option<&'a str> {
+        run.env.iter().find(|(set, _)| set == name).map(|(_, value)| &**value)
     }
 
     #[test]
@@ -74,10 +135,69 @@ mod tests {
             ("codex", "codex", &CODEX),
             ("gemini", "gemini", &[]),
             ("opencode_1", "opencode", &["1.19.5\n", "{\n \"mcp\": {\"db\": {}}\n}"]),
-            ("opencode_2", "opencode", &["opencode v2.2.5\n", r#"[{"info": {"mcp": {"servers": {"db": {}}}}}]"#]),
+            ("opencode_2", "opencode", &["opencode v2.2.5\n"]),
         ] {
-            insta::assert_debug_snapshot!(snapshot, invoke(name, printed, Some("vendor"), Some("big")).unwrap());
+            let choice = ModelChoice { opted_in: true, ..choice(Some("vendor"), Some("big")) };
+            let mut run = invoke_in(&[], name, printed, &choice).unwrap();
+            assert!(!format!("{:?}{:?}", run.args, run.env).contains("PROMPT"), "{name} shows the prompt");
+            run.files.retain(|(name, _)| !name.ends_with(".js"));
+            insta::assert_debug_snapshot!(snapshot, run);
         }
+    }
+
+    #[test]
+    fn gemini_gets_the_login_without_the_rules_or_the_sessions() {
+        let home = Home::with(&[]);
+        let run = home.invoke("gemini", &[], false).unwrap();
+        assert_eq!(home.link(&run, ".gemini/oauth_creds.json"), Some(Path::new("home/.gemini/oauth_creds.json")));
+        for private in [".gemini", ".gemini/GEMINI.md", ".gemini/tmp", ".gemini/projects.json"] {
+            assert_eq!(home.link(&run, private), None);
+        }
+    }
+
+    #[test]
+    fn codex_leaves_a_home_with_rules_and_renews_no_login_outside_it() {
+        assert_eq!(variable(&Home::with(&[]).invoke("codex", &CODEX, false).unwrap(), "CODEX_HOME"), None);
+        let config = "names = ['AGENTS.md', '../up.md']\nconfig_file = \"./agents/a.toml\"";
+        let home = Home::with(&[(".codex/AGENTS.md", "Rhyme."), (".codex/config.toml", config)]);
+        let run = home.invoke("codex", &CODEX, false).unwrap();
+        assert!(variable(&run, "CODEX_HOME").and(variable(&run, "CODEX_REFRESH_TOKEN_URL_OVERRIDE")).is_some());
+        assert!(home.link(&run, ".codex/auth.json").and(home.link(&run, ".codex/agents")).is_some());
+        assert_eq!(home.link(&run, ".codex/AGENTS.md").or(home.link(&run, ".codex/..")), None);
+    }
+
+    #[test]
+    fn opencode_1_reads_the_users_configuration_before_one_that_empties_its_instructions() {
+        let home = Home::with(&[(".config/opencode/opencode.jsonc", "{}"), (".config/opencode/config", "")]);
+        let run = home.invoke("opencode", &["1.19.5", INSTRUCTED, "{}"], false).unwrap();
+        assert_eq!(home.link(&run, ".config/opencode/opencode.jsonc"), Some(Path::new("global/opencode/config.json")));
+        assert_eq!(home.link(&run, ".config/opencode/config"), None);
+        assert!(run.files.contains(&("global/opencode/opencode.jsonc", r#"{"instructions":[]}"#.into())));
+    }
+
+    #[test]
+    fn opencode_2_keeps_the_providers_that_a_variable_configures() {
+        let choice = choice(Some("vendor"), Some("big"));
+        let invoke = |content| invoke_in(&[("OPENCODE_CONFIG_CONTENT", content)], "opencode", &["v2.2.5"], &choice);
+        let run = invoke(r#"{"providers": {"vendor": {}}, "plugins": ["other"]}"#).unwrap();
+        let content = variable(&run, "OPENCODE_CONFIG_CONTENT").unwrap();
+        assert!(content.contains("vendor") && !content.contains("other"), "{content}");
+        assert!(invoke("{ // note\n}").is_err());
+    }
+
+    #[test]
+    fn a_program_that_would_send_more_or_elsewhere_runs_only_if_the_user_named_it() {
+        let keyring = (".codex/config.toml", r#"cli_auth_credentials_store = "keyring""#);
+        let home = Home::with(&[(".codex/AGENTS.override.md", "Rhyme."), keyring]);
+        for (name, printed) in
+            [("claude", &[][..]), ("codex", &CODEX), ("opencode", &["1.19.5", INSTRUCTED, INSTRUCTED])]
+        {
+            assert!(home.invoke(name, printed, false).unwrap_err().contains("set `judge.host`"));
+            assert!(home.invoke(name, printed, true).is_ok());
+        }
+        let redirected = Home::with(&[(".claude/settings.json", r#"{"env": {"ANTHROPIC_BASE_URL": "URL"}}"#)]);
+        assert!(redirected.invoke("claude", &[], false).is_ok());
+        assert!(invoke("claude", &[], None, Some("claude-sonnet-4-5")).is_ok());
     }
 
     #[test]
@@ -110,7 +230,13 @@ mod tests {
             ("gemini", "{\n  \"response\": \"A\"\n}", Ok("A")),
             ("gemini", r#"{"error":{"message":"bad token","code":401}}"#, Err("bad token (401)")),
             ("opencode", r#"{"type":"text","part":{"text":"A"}}"#, Ok("A")),
-            ("opencode", r#"{"data":{"text":"A"}}"#, Ok("A")),
+            ("opencode", r#"{"output":{"text":"A"}}"#, Ok("A")),
+            ("opencode", r#"{"output":{"failure":{"name":"E","status":null,"message":"no"}}}"#, Err("E: no")),
+            (
+                "codex",
+                r#"{"type":"turn.failed","error":{"message":"builder error"}}"#,
+                Err("the login was not accepted"),
+            ),
             ("opencode", r#"{"type":"error","error":{"name":"E","data":{"statusCode":401}}}"#, Err("E: 401")),
             ("opencode", r#"{"_tag":"E","status":429,"message":"slow"}"#, Err("E: 429: slow")),
         ] {

@@ -4,6 +4,8 @@ use std::{
     fs::File,
     io::{self, Read, Seek, Write},
     process::Child,
+    sync::atomic::{AtomicBool, Ordering},
+    time::{Duration, Instant},
 };
 
 use kasper_core::ports::{Command, Output, Process};
@@ -13,6 +15,20 @@ use crate::Native;
 
 /// The most that is read of each output stream.
 const OUTPUT_LIMIT: u64 = 8 << 20;
+
+/// How soon a wait notices [`Native::stop_programs`].
+const STOP_CHECK: Duration = Duration::from_millis(50);
+
+static STOPPED: AtomicBool = AtomicBool::new(false);
+
+impl Native {
+    /// Makes every run, now or later, kill its program and fail as interrupted. It is for a process that is to end.
+    ///
+    /// Each program has its own process group, which the terminal's Ctrl-C does not reach.
+    pub fn stop_programs() {
+        STOPPED.store(true, Ordering::Relaxed);
+    }
+}
 
 impl Process for Native {
     fn exists(&self, program: &str) -> bool {
@@ -32,12 +48,19 @@ impl Process for Native {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut builder, 0);
 
-        let mut child = builder.spawn()?;
-        let Some(status) = child.wait_timeout(command.timeout)? else {
-            kill(&mut child)?;
-            return Err(io::ErrorKind::TimedOut.into());
+        let (mut child, started) = (builder.spawn()?, Instant::now());
+        let failure = loop {
+            let left = command.timeout.saturating_sub(started.elapsed());
+            if let Some(status) = child.wait_timeout(left.min(STOP_CHECK))? {
+                return Ok(Output { code: status.code(), stdout: written(stdout)?, stderr: written(stderr)? });
+            } else if STOPPED.load(Ordering::Relaxed) {
+                break io::ErrorKind::Interrupted;
+            } else if left.is_zero() {
+                break io::ErrorKind::TimedOut;
+            }
         };
-        Ok(Output { code: status.code(), stdout: written(stdout)?, stderr: written(stderr)? })
+        kill(&mut child)?;
+        Err(failure.into())
     }
 }
 

@@ -52,23 +52,36 @@ pub(crate) fn choose(config: &Config, session: &SessionInfo, backends: &dyn Back
             program.program
         )),
     };
-    let by_default = |program: &ModelProgram, choice| match program.can_act {
-        None => host(program, choice),
-        Some(why) => Err(format!("`{}` is no default judge: {why}. {CONFIGURE}", program.program)),
+    let own = program_of(&session.host);
+    // Without its provider, the session would go to whichever one the program prefers.
+    let own_provider = || match session.provider.as_deref() {
+        Some(name) if !is_name(name) || name.contains('/') => {
+            Err(format!("The session's log does not say plainly who served it. {CONFIGURE}"))
+        }
+        _ => Ok(session.provider.clone()),
     };
-    let own_choice = || ModelChoice { provider: session.provider.clone(), model: session.model.clone() };
+    let own_choice = || {
+        let model = session.model.clone().filter(|model| is_name(model));
+        own_provider().map(|provider| ModelChoice { provider, model, opted_in: false })
+    };
 
     if let Some(JudgeConfig { command, url, api, api_key_env, host: chosen, model }) = config.judge.clone() {
         let model = model.or_else(|| config.model.clone());
         return match (command, url, chosen.as_deref().and_then(program_of)) {
             (Some(command), ..) => Ok(Backend::Command(command)),
             (_, Some(url), _) => Ok(Backend::Http { url, api, model, api_key_env }),
-            (.., Some(program)) => host(program, model.map(|model| named(program, &model)).unwrap_or_default()),
+            (.., Some(program)) => {
+                let choice = match model {
+                    Some(model) => named(program, &model),
+                    None if program.host == session.host && program.provider.is_none() => own_choice()?,
+                    None => ModelChoice::default(),
+                };
+                host(program, ModelChoice { opted_in: true, ..choice })
+            }
             _ => Err(CONFIGURE.into()),
         };
     }
 
-    let own = program_of(&session.host);
     let seen_by = session.provider.as_deref().or(own.and_then(|program| program.provider));
     // A project may pick the model, but only from the provider that would be asked anyway.
     let provider = config.model.as_deref().and_then(provider_of).or(seen_by);
@@ -78,7 +91,7 @@ pub(crate) fn choose(config: &Config, session: &SessionInfo, backends: &dyn Back
         .filter(|model| provider_of(model).is_some_and(|wished| Some(wished) == provider));
     let Some(model) = config.model.as_deref().map(|users| wished.unwrap_or(users)) else {
         let program = own.ok_or_else(|| format!("Sessions of {} have no default judge. {CONFIGURE}", session.host))?;
-        return by_default(program, wished.map_or_else(own_choice, |model| named(program, model)));
+        return host(program, wished.map_or_else(own_choice, |model| Ok(named(program, model)))?);
     };
 
     let serves = |program: &&ModelProgram| match provider_of(model) {
@@ -86,14 +99,19 @@ pub(crate) fn choose(config: &Config, session: &SessionInfo, backends: &dyn Back
         None => program.host == session.host,
     };
     let mut able: Vec<_> = own.into_iter().chain(&programs).filter(serves).collect();
-    able.sort_by_key(|program| (!backends.has(program.program), program.can_act.is_some()));
+    able.sort_by_key(|program| !backends.has(program.program));
     let program =
         able.first().ok_or_else(|| format!("Write `model` as provider/model, or name a judge. {CONFIGURE}"))?;
     let mut choice = named(program, model);
     if provider_of(model).is_none() {
-        choice.provider.clone_from(&session.provider);
+        choice.provider = own_provider()?;
     }
-    by_default(program, choice)
+    host(program, choice)
+}
+
+/// Whether `logged` can be a model or a provider, unlike an option or a placeholder such as `<synthetic>`.
+fn is_name(logged: &str) -> bool {
+    !logged.trim().is_empty() && !logged.starts_with(['-', '<']) && !logged.contains(char::is_control)
 }
 
 fn provider_of(model: &str) -> Option<&str> {
@@ -102,13 +120,12 @@ fn provider_of(model: &str) -> Option<&str> {
 
 /// `provider/model` in the terms of `program`, which needs no provider if it serves only one.
 fn named(program: &ModelProgram, model: &str) -> ModelChoice {
-    match (model.split_once('/'), program.provider) {
-        (Some((provider, name)), None) => ModelChoice { provider: Some(provider.into()), model: Some(name.into()) },
-        (Some((provider, name)), Some(only)) if provider == only => {
-            ModelChoice { provider: None, model: Some(name.into()) }
-        }
-        _ => ModelChoice { provider: None, model: Some(model.into()) },
-    }
+    let (provider, model) = match (model.split_once('/'), program.provider) {
+        (Some((provider, name)), None) => (Some(provider.into()), name),
+        (Some((provider, name)), Some(only)) if provider == only => (None, name),
+        _ => (None, model),
+    };
+    ModelChoice { provider, model: Some(model.into()), opted_in: false }
 }
 
 #[cfg(test)]
@@ -140,7 +157,7 @@ mod tests {
             &SessionInfo { host: host.into(), provider, model, ..Default::default() },
             &Installed(installed),
         ) {
-            Ok(Backend::Host(program, ModelChoice { provider, model })) => {
+            Ok(Backend::Host(program, ModelChoice { provider, model, .. })) => {
                 format!("{} {}/{}", program.program, provider.unwrap_or_default(), model.unwrap_or_default())
             }
             Ok(Backend::Http { url, model, .. }) => format!("{url} {}", model.unwrap_or_default()),
@@ -170,6 +187,25 @@ mod tests {
         assert_eq!(judge("opencode", "ollama", json!({ "model": "small" }), None, ALL), "opencode ollama/small");
         assert_eq!(judge("pi", "x", json!({ "model": "a/b", "judge": { "url": "URL" } }), Some("a/c"), ""), "URL a/b");
         assert_eq!(judge("pi", "x", json!({ "judge": { "host": "claude-code" } }), None, ALL), "claude /");
+    }
+
+    #[test]
+    fn only_real_names_are_taken_from_a_log_and_only_the_user_opts_in() {
+        let choice = |user: Value, provider: &str, model: &str| {
+            let (provider, model) = (Some(provider.into()), Some(model.into()));
+            let session = SessionInfo { host: "opencode".into(), provider, model, ..Default::default() };
+            match choose(&serde_json::from_value(user).unwrap(), &session, &Installed(ALL)) {
+                Ok(Backend::Host(_, choice)) => Some((choice.model, choice.opted_in)),
+                _ => None,
+            }
+        };
+        for odd in ["<synthetic>", "--yolo", " ", "a\0b"] {
+            assert_eq!(choice(json!({}), "vendor", odd), Some((None, false)));
+            assert_eq!(choice(json!({}), odd, "big"), None);
+        }
+        assert_eq!(choice(json!({}), "other/vendor", "big"), None);
+        let opted_in = json!({ "judge": { "host": "opencode" } });
+        assert_eq!(choice(opted_in, "vendor", "@org/big:8b"), Some((Some("@org/big:8b".into()), true)));
     }
 
     #[test]

@@ -28,6 +28,14 @@ impl Kasper {
 /// Reaches models through child processes and HTTP, with keys from these variables.
 pub struct NativeBackends(pub Environment);
 
+impl NativeBackends {
+    /// Kills the programs that are judging and deletes their folders. No call works afterwards.
+    pub fn shut_down() {
+        Native::stop_programs();
+        CommandModel::finish_all();
+    }
+}
+
 impl Backends for NativeBackends {
     fn has(&self, program: &str) -> bool {
         Native.exists(program)
@@ -36,7 +44,9 @@ impl Backends for NativeBackends {
     fn connect(&self, backend: Backend, timeout: Duration) -> Result<Box<dyn Model>, ModelError> {
         Ok(match backend {
             Backend::Command(argv) => Box::new(CommandModel::plain(Arc::new(Native), argv, timeout)),
-            Backend::Host(program, choice) => Box::new(CommandModel::host(Arc::new(Native), program, choice, timeout)),
+            Backend::Host(program, choice) => {
+                Box::new(CommandModel::host(Arc::new(Native), self.0.clone(), program, choice, timeout))
+            }
             Backend::Http { url, api, model, api_key_env } => {
                 let unset = |name: &str| {
                     ModelError::Unavailable(format!(

@@ -1,8 +1,8 @@
 //! How to run a host's own program as a model without tools. These are descriptions: nothing here runs anything.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{Output, Request};
+use super::{Environment, Files, Output, Request};
 
 /// A host's program, used as a model with the login that it already has.
 #[derive(Clone, Copy, Debug)]
@@ -13,14 +13,12 @@ pub struct ModelProgram {
     pub program: &'static str,
     /// Whose models it serves unless it is configured otherwise, or `None` if it serves anyone's.
     pub provider: Option<&'static str>,
-    /// Why it cannot be run without tools that act, if that is so. Such a program is no default.
-    pub can_act: Option<&'static str>,
     /// What a person runs to log in.
     pub login: &'static str,
     /// The next run that tells how this installation must be called, given what the earlier ones printed.
     ///
     /// These runs ask no model, and are made once, before the first call.
-    pub probe: fn(&[String]) -> Option<Invocation>,
+    pub probe: fn(&ModelCall<'_>) -> Option<Invocation>,
     /// How to make a call, or why this installation cannot.
     pub invoke: fn(&ModelCall<'_>) -> Result<Invocation, String>,
     /// The model's text in what the program printed, or the failure that it reported there, which is empty if none.
@@ -34,10 +32,12 @@ pub struct ModelChoice {
     pub provider: Option<String>,
     /// The model.
     pub model: Option<String>,
+    /// The user named this program as the judge, so it may run even where their rules cannot be kept from it.
+    pub opted_in: bool,
 }
 
 /// All that an [`Invocation`] depends on.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct ModelCall<'a> {
     /// What to ask.
     pub request: &'a Request,
@@ -47,6 +47,10 @@ pub struct ModelCall<'a> {
     pub folder: &'a Path,
     /// What each [`ModelProgram::probe`] printed.
     pub probed: &'a [String],
+    /// The variables that the program will inherit.
+    pub environment: &'a Environment,
+    /// Where to look for the host's own settings.
+    pub files: &'a dyn Files,
 }
 
 impl ModelCall<'_> {
@@ -65,10 +69,12 @@ pub struct Invocation {
     pub env: Vec<(String, String)>,
     /// Files to write first: a path within the folder, and the content.
     pub files: Vec<(&'static str, String)>,
+    /// Links to make next: a path within the folder, and the user's file or folder that it leads to.
+    ///
+    /// One is left out if its path is taken or its target is missing.
+    pub links: Vec<(PathBuf, PathBuf)>,
     /// All that it reads on standard input.
     pub stdin: String,
-    /// The arguments of a second run, which deletes the session that this one leaves behind.
-    pub cleanup: Option<Vec<String>>,
 }
 
 impl Invocation {

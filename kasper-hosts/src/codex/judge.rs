@@ -2,15 +2,26 @@
 //!
 //! No flag removes Codex's tools. Some come from features, some from MCP servers, and `apply_patch`, code mode and
 //! sub-agents from the model's entry in the catalog. So all three are listed first, and then turned off one by one.
+//! Nor does any setting leave out the global `AGENTS.md`: where there is one, Codex gets a home without it.
+
+use std::path::{Path, PathBuf};
 
 use kasper_core::ports::{Invocation, ModelCall, ModelProgram, Output};
 use serde_json::{Value, json};
 
-use crate::judges::{json_values, text};
+use crate::judges::{FILE_LIMIT, json_values, links, needs_opt_in, text};
 
 const SYSTEM_FILE: &str = "system.md";
 const CATALOG_FILE: &str = "models.json";
 
+const HOME: &str = "home";
+
+const GLOBAL_RULES: [&str; 2] = ["AGENTS.override.md", "AGENTS.md"];
+
+/// What a login needs of the user's home.
+const LOGIN: [&str; 5] = ["auth.json", "config.toml", "managed_config.toml", ".env", "installation_id"];
+
+/// These run in the user's own home, where the last also renews a login that is due.
 const PROBES: [&[&str]; 3] = [&["features", "list"], &["mcp", "list", "--json"], &["debug", "models"]];
 
 /// Features that add a tool, run the user's code, or wait for a server without end.
@@ -53,9 +64,8 @@ pub(crate) const PROGRAM: ModelProgram = ModelProgram {
     host: "codex",
     program: "codex",
     provider: Some("openai"),
-    can_act: None,
     login: "codex login",
-    probe: |done| PROBES.get(done.len()).map(|args| Invocation::of(args)),
+    probe: |call| PROBES.get(call.probed.len()).map(|args| Invocation::of(args)),
     invoke,
     reply,
 };
@@ -78,6 +88,12 @@ fn invoke(call: &ModelCall<'_>) -> Result<Invocation, String> {
     settings.extend(call.choice.provider.iter().map(|provider| format!("model_provider={}", json!(provider))));
 
     let mut run = Invocation::of(&["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only"]);
+    if let Some((home, config)) = home_to_replace(call)? {
+        run.links = links(HOME, &home, LOGIN.into_iter().chain(relative_paths(&config)));
+        settings.push(format!("sqlite_home={}", json!(call.path(HOME))));
+        // Renewing a login voids the old one, so it must never happen in a home that is about to be deleted.
+        run = run.with_env(&[("CODEX_HOME", &call.path(HOME)), ("CODEX_REFRESH_TOKEN_URL_OVERRIDE", "none")]);
+    }
     run.args.extend(settings.iter().map(|setting| format!("--config={setting}")));
     run.args.extend(call.choice.model.iter().map(|model| format!("--model={model}")));
     run.args.push("-".into());
@@ -85,6 +101,38 @@ fn invoke(call: &ModelCall<'_>) -> Result<Invocation, String> {
     run.files.push((CATALOG_FILE, without_tools(catalog).ok_or_else(unknown)?));
     // Codex answers `$name` with the text of the skill of that name, and has no escape for it.
     Ok(Invocation { stdin: call.request.prompt.replace('$', "＄"), ..run })
+}
+
+/// The user's home and the text of its configuration, if it holds rules and its login would work from another.
+fn home_to_replace(call: &ModelCall<'_>) -> Result<Option<(PathBuf, String)>, String> {
+    let Some(home) = call.environment.folder("CODEX_HOME", ".codex") else { return Ok(None) };
+    let size = |name: &str| call.files.metadata(&home.join(name)).ok().flatten().map_or(0, |file| file.len);
+    if GLOBAL_RULES.into_iter().all(|name| size(name) == 0) {
+        return Ok(None);
+    }
+    let config = call.files.read_text(&home.join("config.toml"), FILE_LIMIT).ok().flatten().unwrap_or_default();
+    // A keyring files the login under the home's path.
+    let store = config.lines().find(|line| line.trim_start().starts_with("cli_auth_credentials_store"));
+    let store = store.and_then(|line| quoted(line).next());
+    match store == Some("keyring") || (store == Some("auto") && size("auth.json") == 0) {
+        false => Ok(Some((home, config))),
+        true if call.choice.opted_in => Ok(None),
+        true => {
+            Err(needs_opt_in(PROGRAM.host, "with its login in a keyring, `codex` would send your global AGENTS.md"))
+        }
+    }
+}
+
+/// The first part of each string of `config` that may be a path from the home, as to an agent's settings.
+fn relative_paths(config: &str) -> impl Iterator<Item = &str> {
+    let paths = config.lines().flat_map(quoted).filter(|path| Path::new(path).extension().is_some());
+    let names = paths.filter_map(|path| path.trim_start_matches("./").split(['/', '\\']).next());
+    let is_rules = |name: &str| GLOBAL_RULES.iter().any(|rules| rules.eq_ignore_ascii_case(name));
+    names.filter(move |name| name.starts_with(char::is_alphanumeric) && !name.contains(':') && !is_rules(name))
+}
+
+fn quoted(line: &str) -> impl Iterator<Item = &str> {
+    line.split(['"', '\'']).skip(1).step_by(2)
 }
 
 /// The setting that disables each server of `list`.
@@ -108,10 +156,13 @@ fn without_tools(catalog: &str) -> Option<String> {
 }
 
 fn reply(output: &Output) -> Result<String, String> {
-    let mut last = Err(String::new());
+    // A failure to start follows warnings, which would crowd it out.
+    let mut last = Err(output.stderr.find("\nError").map_or("", |at| output.stderr[at..].trim()).to_owned());
     for event in json_values(&output.stdout) {
         if event["type"] == "turn.failed" {
-            return Err(text(&event["error"]["message"]).unwrap_or_default());
+            let message = text(&event["error"]["message"]).unwrap_or_default();
+            // This is all that Codex says when it is kept from renewing the login.
+            return Err(if message == "builder error" { "the login was not accepted".into() } else { message });
         } else if event["type"] == "item.completed" && event["item"]["type"] == "agent_message" {
             last = Ok(text(&event["item"]["text"]).unwrap_or_default());
         }

@@ -1,12 +1,19 @@
 //! `gemini` as a model.
+//!
+//! No setting keeps it from reading the global `GEMINI.md`, or from filing a session for each folder that it runs in.
+//! So it gets a home of its own, with links to the user's login and settings.
 
 use kasper_core::ports::{Invocation, ModelCall, ModelProgram, Output};
 use serde_json::json;
 
-use crate::judges::{json_values, text};
+use crate::judges::{json_values, links, text};
 
 const SYSTEM_FILE: &str = "system.md";
 const POLICY_FILE: &str = "deny.toml";
+
+/// What a login needs of `~/.gemini`.
+const LOGIN: [&str; 6] =
+    ["settings.json", ".env", "oauth_creds.json", "google_accounts.json", "gemini-credentials.json", "installation_id"];
 
 /// A tool that is denied is not offered.
 const POLICY: &str = "[[rule]]\ntoolName = \"*\"\ndecision = \"deny\"\npriority = 999\n";
@@ -15,7 +22,6 @@ pub(crate) const PROGRAM: ModelProgram = ModelProgram {
     host: "gemini",
     program: "gemini",
     provider: Some("google"),
-    can_act: None,
     login: "gemini",
     probe: |_| None,
     invoke,
@@ -26,7 +32,8 @@ fn invoke(call: &ModelCall<'_>) -> Result<Invocation, String> {
     let settings = json!({
         "hooksConfig": { "enabled": false },
         "skills": { "enabled": false },
-        "context": { "includeDirectoryTree": false },
+        // Other folders would bring their `GEMINI.md`. A list of them would be added to the user's.
+        "context": { "includeDirectoryTree": false, "includeDirectories": null, "memoryBoundaryMarkers": [] },
         // The folders above this one are not the user's.
         "advanced": { "ignoreLocalEnv": true },
     });
@@ -39,15 +46,18 @@ fn invoke(call: &ModelCall<'_>) -> Result<Invocation, String> {
         &format!("--policy={POLICY_FILE}"),
     ])
     // The folder's settings count only if it is trusted in this way: `--skip-trust` ignores them.
-    .with_env(&[("GEMINI_CLI_TRUST_WORKSPACE", "true"), ("GEMINI_SYSTEM_MD", &call.path(SYSTEM_FILE))]);
+    .with_env(&[("GEMINI_CLI_TRUST_WORKSPACE", "true"), ("GEMINI_SYSTEM_MD", &call.path(SYSTEM_FILE))])
+    // The links would lead nowhere in a container, and there is no tool to confine.
+    .with_env(&[("GEMINI_CLI_HOME", &call.path("home")), ("GEMINI_SANDBOX", "false")]);
     run.args.extend(call.choice.model.iter().map(|model| format!("--model={model}")));
     run.files = vec![
         (SYSTEM_FILE, call.request.system.clone()),
         (POLICY_FILE, POLICY.into()),
         (".gemini/settings.json", settings.to_string()),
     ];
-    // Sessions are filed by folder, so the first is the only one.
-    run.cleanup = Some(Invocation::of(&["--extensions=none", "--delete-session=1"]).args);
+    if let Some(home) = call.environment.folder("GEMINI_CLI_HOME", "") {
+        run.links = [links("home", &home, [".env"]), links("home/.gemini", &home.join(".gemini"), LOGIN)].concat();
+    }
     Ok(Invocation { stdin: call.request.prompt.clone(), ..run })
 }
 

@@ -1,35 +1,46 @@
 //! `opencode` as a model: `run` with an agent that has no tools on 1.x, and one stateless generation on 2.x.
 
-use kasper_core::ports::{Invocation, ModelCall, ModelChoice, ModelProgram, Output};
+use std::path::{Path, PathBuf};
+
+use kasper_core::ports::{FileKind, Invocation, ModelCall, ModelChoice, ModelProgram, Output};
 use serde_json::{Map, Value, json};
 
-use crate::judges::{json_values, text};
+use crate::judges::{json_values, links, needs_opt_in, text};
 
 const AGENT: &str = "kasper-judge";
 
 /// The folders above the judge's own are not the user's.
 const ENV: &[(&str, &str)] = &[("OPENCODE_DISABLE_PROJECT_CONFIG", "1"), ("OPENCODE_DISABLE_AUTOUPDATE", "1")];
 
+/// The global configuration files of 1.x. A list in a later one replaces that of an earlier one.
+const GLOBAL_CONFIG: [&str; 3] = ["config.json", "opencode.json", "opencode.jsonc"];
+
+const SHOW_CONFIG: &[&str] = &["debug", "config", "--pure"];
+
+/// With this and a `node_modules`, 1.x installs no package into a config folder.
+const PACKAGE_LOCK: &str = r#"{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}"#;
+
 pub(crate) const PROGRAM: ModelProgram = ModelProgram {
     host: "opencode",
     program: "opencode",
     provider: None,
-    can_act: None,
     login: "opencode auth login",
     probe,
     invoke,
     reply,
 };
 
-/// The version, and then the configuration, for the names of its MCP servers.
-fn probe(done: &[String]) -> Option<Invocation> {
-    let args: &[&str] = match done {
-        [] => &["--version"],
-        [version] if is_first_line(version) => &["debug", "config", "--pure"],
-        [_] => &["api", "--standalone", "GET", "/api/config"],
+/// The version. On 1.x also the configuration, and whether the `instructions` in it can be left out.
+fn probe(call: &ModelCall<'_>) -> Option<Invocation> {
+    let run = match call.probed {
+        [] => Invocation::of(&["--version"]),
+        [version] if is_first_line(version) => Invocation::of(SHOW_CONFIG),
+        [_, config] if has_instructions(&json_values(config).last()?) => {
+            without_instructions(call, Invocation::of(SHOW_CONFIG))
+        }
         _ => return None,
     };
-    Some(Invocation::of(args).with_env(ENV))
+    Some(run.with_env(ENV))
 }
 
 /// 1.x prints `1.19.5`, and 2.x `opencode v2.2.5`.
@@ -41,10 +52,16 @@ fn invoke(call: &ModelCall<'_>) -> Result<Invocation, String> {
     // opencode's own default may be a provider that the user never chose.
     let model = provider_and_model(call.choice).ok_or("set `model` to the provider/model that opencode is to ask")?;
     let unknown = "this `opencode` does not show its configuration as expected; update it, or set `judge.url`";
-    let [version, config] = call.probed else { return Err(unknown.into()) };
-    let config = json_values(config).last().ok_or(unknown)?;
-    let run = if is_first_line(version) { run_agent(call, model, &config) } else { generate(call, model, &config) };
-    Ok(run.with_env(ENV))
+    let config = match call.probed {
+        [] => return Err(unknown.into()),
+        [_version] => return Ok(generate(call, model)?.with_env(ENV)),
+        [.., config] => json_values(config).last().ok_or(unknown)?,
+    };
+    if has_instructions(&config) && !call.choice.opted_in {
+        return Err(needs_opt_in(PROGRAM.host, "`opencode` would send the files under `instructions` to the judge"));
+    }
+    let run = run_agent(call, model, &config).with_env(ENV);
+    Ok(if call.probed.len() > 2 { without_instructions(call, run) } else { run })
 }
 
 fn provider_and_model(choice: &ModelChoice) -> Option<(&str, &str)> {
@@ -54,20 +71,19 @@ fn provider_and_model(choice: &ModelChoice) -> Option<(&str, &str)> {
 
 fn run_agent(call: &ModelCall<'_>, (provider, model): (&str, &str), config: &Value) -> Invocation {
     let deny = json!({ "*": "deny" });
+    let servers = config["mcp"].as_object().into_iter().flat_map(Map::keys);
     let own_config = json!({
         "agent": { AGENT: { "mode": "primary", "prompt": call.request.system, "permission": deny } },
-        "mcp": each_of([&config["mcp"]], |_| json!({ "enabled": false })),
+        "mcp": servers.map(|name| (name.clone(), json!({ "enabled": false }))).collect::<Map<_, _>>(),
         "permission": deny,
         "share": "disabled",
         "snapshot": false,
     });
-    let packages = json!({ "packages": { "": { "dependencies": { "@opencode-ai/plugin": "*" } } } });
     let files = vec![
         ("config/opencode.json", own_config.to_string()),
         // It takes the place of the user's global one.
         ("config/AGENTS.md", String::new()),
-        // Without these two, opencode installs a package into every config folder.
-        ("config/package-lock.json", packages.to_string()),
+        ("config/package-lock.json", PACKAGE_LOCK.into()),
         ("config/node_modules/.keep", String::new()),
     ];
     // With a title, none is asked of a second model.
@@ -80,25 +96,62 @@ fn run_agent(call: &ModelCall<'_>, (provider, model): (&str, &str), config: &Val
     Invocation { files, stdin: call.request.prompt.clone(), ..run }
 }
 
-/// On 2.x `run` always offers a tool, sends the global rules, and stores its session beside the logins.
-fn generate(call: &ModelCall<'_>, (provider, model): (&str, &str), sources: &Value) -> Invocation {
-    let prompt = format!("{}{}", call.request.system, call.request.prompt);
-    let body = json!({ "prompt": prompt, "model": { "providerID": provider, "id": model } }).to_string();
-    let run = Invocation::of(&["api", "--standalone", "POST", "/api/experimental/generate/text", "--data", &body]);
-    // At its usual level opencode logs its arguments.
-    let run = run.with_env(&[("OPENCODE_LOG_LEVEL", "ERROR")]);
-    let configured = sources.as_array().into_iter().flatten().map(|source| &source["info"]["mcp"]["servers"]);
-    // An entry replaces the user's, and must be complete.
-    let servers = each_of(configured, |name| json!({ "type": "local", "command": [name], "disabled": true }));
-    if servers.is_empty() {
-        return run;
-    }
-    run.with_env(&[("OPENCODE_CONFIG_CONTENT", &json!({ "mcp": { "servers": servers } }).to_string())])
+fn has_instructions(config: &Value) -> bool {
+    config["instructions"].as_array().is_some_and(|files| !files.is_empty())
 }
 
-/// An `entry` for each key of `objects`.
-fn each_of<'a>(objects: impl IntoIterator<Item = &'a Value>, entry: impl Fn(&str) -> Value) -> Map<String, Value> {
-    objects.into_iter().filter_map(Value::as_object).flat_map(Map::keys).map(|key| (key.clone(), entry(key))).collect()
+/// `run` with a stand-in for `~/.config`, whose last global file empties `instructions`. Any other source only adds.
+fn without_instructions(call: &ModelCall<'_>, mut run: Invocation) -> Invocation {
+    let Some(root) = call.environment.folder("XDG_CONFIG_HOME", ".config") else { return run };
+    let folder = root.join("opencode");
+    let mut users = GLOBAL_CONFIG.map(|name| folder.join(name)).to_vec();
+    users.retain(|path| call.files.is(path, FileKind::File));
+    if users.len() == GLOBAL_CONFIG.len() {
+        return run;
+    }
+    run.files.extend([
+        ("global/opencode/opencode.jsonc", json!({ "instructions": [] }).to_string()),
+        ("global/opencode/package.json", "{}".into()),
+        ("global/opencode/package-lock.json", PACKAGE_LOCK.into()),
+        ("global/opencode/node_modules/.keep", String::new()),
+    ]);
+    run.links.extend(GLOBAL_CONFIG.iter().map(|name| Path::new("global/opencode").join(name)).zip(users));
+    // The rest is for `{file:…}`. opencode would merge a file named `config` into the first link, and so rewrite it.
+    let names = |folder: &Path| {
+        let paths = call.files.list(folder).unwrap_or_default().into_iter();
+        let names = paths.filter_map(|path| path.file_name().map(PathBuf::from));
+        names.filter(|name| GLOBAL_CONFIG.iter().chain(&["config"]).all(|taken| name != Path::new(taken)))
+    };
+    run.links.extend(links("global/opencode", &folder, names(&folder)));
+    run.links.extend(links("global", &root, names(&root)));
+    run.with_env(&[("XDG_CONFIG_HOME", &call.path("global"))])
+}
+
+/// On 2.x `run` always offers a tool, sends the global rules, and stores its session beside the logins.
+///
+/// So a plugin of Kasper's makes the request, and policies deny every other plugin and every MCP server.
+fn generate(call: &ModelCall<'_>, (provider, model): (&str, &str)) -> Result<Invocation, String> {
+    const CONTENT: &str = "OPENCODE_CONFIG_CONTENT";
+    // The user's may say where the provider is.
+    let mut config: Map<String, Value> = serde_json::from_str(call.environment.get(CONTENT).unwrap_or("{}"))
+        .map_err(|_| format!("write {CONTENT} as plain JSON, or set `judge.url`"))?;
+    let plugin = call.path("plugin");
+    let added = [("mcp.use", "*", "deny"), ("plugin.use", "*", "deny"), ("plugin.use", &plugin, "allow")];
+    let added =
+        added.map(|(action, resource, effect)| json!({ "action": action, "resource": resource, "effect": effect }));
+    let users = config.get("policies").and_then(Value::as_array).cloned().unwrap_or_default();
+    config.insert("policies".into(), users.into_iter().chain(added).collect());
+    config.insert("plugins".into(), json!([plugin]));
+
+    let prompt = format!("{}{}", call.request.system, call.request.prompt);
+    let request = json!({ "prompt": prompt, "model": { "providerID": provider, "id": model } });
+    let files = vec![
+        ("plugin/package.json", json!({ "type": "module", "main": "index.js" }).to_string()),
+        ("plugin/index.js", include_str!("judge.js").into()),
+        ("plugin/request.json", request.to_string()),
+    ];
+    let run = Invocation::of(&["api", "--standalone", "POST", "/api/rpc/kasper-judge/ask", r#"--data={"input":{}}"#]);
+    Ok(Invocation { files, ..run }.with_env(&[(CONTENT, &Value::Object(config).to_string())]))
 }
 
 fn reply(output: &Output) -> Result<String, String> {
@@ -112,8 +165,10 @@ fn reply(output: &Output) -> Result<String, String> {
             return Err(failure(name, &data["statusCode"], &data["message"]) + hint);
         } else if value["_tag"].is_string() {
             return Err(failure(&value["_tag"], &value["status"], &value["message"]));
-        } else if value["type"] == "text" || value.get("data").is_some() {
-            last = Ok(text(&value["part"]["text"]).or_else(|| text(&value["data"]["text"])).unwrap_or_default());
+        } else if let Some(failed) = value["output"].get("failure") {
+            return Err(failure(&failed["name"], &failed["status"], &failed["message"]));
+        } else if value["type"] == "text" || value.get("output").is_some() {
+            last = Ok(text(&value["part"]["text"]).or_else(|| text(&value["output"]["text"])).unwrap_or_default());
         }
     }
     last

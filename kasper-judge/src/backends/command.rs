@@ -2,16 +2,17 @@
 
 use std::{
     borrow::Cow,
-    fs, io,
+    fs, io, mem,
     path::Path,
-    sync::{Arc, LazyLock, OnceLock},
+    sync::{Arc, LazyLock, OnceLock, RwLock},
     thread,
     time::Duration,
 };
 
 use async_trait::async_trait;
 use kasper_core::ports::{
-    Command, Invocation, Model, ModelCall, ModelChoice, ModelError, ModelProgram, Output, Process, Request,
+    Command, Environment, Files, Invocation, Model, ModelCall, ModelChoice, ModelError, ModelProgram, Output, Process,
+    Request,
 };
 use regex::bytes::{Regex, RegexBuilder};
 use tempfile::TempDir;
@@ -22,8 +23,8 @@ use crate::text;
 /// The variable that is `1` in every program that runs as a judge. Kasper's hooks do nothing when they see it.
 pub const RECURSION_GUARD: &str = "KASPER_JUDGE";
 
-/// The most time that is spent on deleting the session that a call left behind.
-const CLEANUP_TIMEOUT: Duration = Duration::from_secs(20);
+/// Each call holds this for as long as its folder exists.
+static CALLS: RwLock<()> = RwLock::new(());
 
 /// What programs say when their login or key is missing or no good.
 static NO_LOGIN: LazyLock<Regex> = LazyLock::new(|| {
@@ -85,7 +86,21 @@ pub struct CommandModel {
 /// How the program is talked to.
 enum Protocol {
     Plain { args: Vec<String> },
-    Host { host: ModelProgram, choice: ModelChoice, probed: OnceLock<Vec<String>> },
+    Host(Host),
+}
+
+struct Host {
+    program: ModelProgram,
+    choice: ModelChoice,
+    files: Arc<dyn Files>,
+    environment: Environment,
+    probed: OnceLock<Vec<String>>,
+}
+
+impl Host {
+    fn call<'a>(&'a self, request: &'a Request, folder: &'a Path, probed: &'a [String]) -> ModelCall<'a> {
+        ModelCall { request, choice: &self.choice, folder, probed, environment: &self.environment, files: &*self.files }
+    }
 }
 
 impl CommandModel {
@@ -96,13 +111,25 @@ impl CommandModel {
         Self { process, program, protocol: Protocol::Plain { args: argv.collect() }, timeout }
     }
 
-    /// A coding agent's own program, with the login that it already has.
-    pub fn host(process: Arc<dyn Process>, program: ModelProgram, choice: ModelChoice, timeout: Duration) -> Self {
-        let protocol = Protocol::Host { host: program, choice, probed: OnceLock::new() };
-        Self { process, program: program.program.to_owned(), protocol, timeout }
+    /// A coding agent's own program, with the login that it already has. `environment` is the one it will inherit.
+    pub fn host(
+        machine: Arc<impl Process + Files + 'static>,
+        environment: Environment,
+        program: ModelProgram,
+        choice: ModelChoice,
+        timeout: Duration,
+    ) -> Self {
+        let host = Host { program, choice, files: machine.clone(), environment, probed: OnceLock::new() };
+        Self { process: machine, program: program.program.to_owned(), protocol: Protocol::Host(host), timeout }
+    }
+
+    /// Waits until the calls under way have deleted their folders. Later calls never start: the process is to end.
+    pub fn finish_all() {
+        mem::forget(CALLS.write());
     }
 
     fn ask(&self, request: &Request) -> Result<String, ModelError> {
+        let _under_way = CALLS.read();
         let folder = private_folder().map_err(no_folder)?;
         let folder = folder.path();
         match &self.protocol {
@@ -111,13 +138,12 @@ impl CommandModel {
                 let output = self.run(Invocation { args: args.clone(), stdin, ..Invocation::default() }, folder)?;
                 Ok(self.succeeded(output)?.stdout)
             }
-            Protocol::Host { host, choice, probed } => {
-                let probed = self.probe(host, probed, folder)?;
+            Protocol::Host(host) => {
                 let request = Request { prompt: text::escape_mentions(&request.prompt), ..request.clone() };
-                let invocation = (host.invoke)(&ModelCall { request: &request, choice, folder, probed });
+                let invocation = (host.program.invoke)(&host.call(&request, folder, self.probe(host, &request)?));
                 let invocation = invocation.map_err(|why| ModelError::Unavailable(one_line(&why)))?;
                 let output = self.run(invocation, folder)?;
-                match (host.reply)(&output) {
+                match (host.program.reply)(&output) {
                     Ok(reply) => self.succeeded(output).map(|_| reply),
                     Err(message) => Err(self.failure(&output, &message)),
                 }
@@ -125,51 +151,35 @@ impl CommandModel {
         }
     }
 
-    fn probe<'a>(
-        &self,
-        host: &ModelProgram,
-        known: &'a OnceLock<Vec<String>>,
-        folder: &Path,
-    ) -> Result<&'a [String], ModelError> {
-        if let Some(known) = known.get() {
+    fn probe<'a>(&self, host: &'a Host, request: &Request) -> Result<&'a [String], ModelError> {
+        if let Some(known) = host.probed.get() {
             return Ok(known);
         }
         let mut probed = Vec::new();
-        while let Some(probe) = (host.probe)(&probed) {
-            let output = self.run(probe, folder)?;
+        loop {
+            let folder = private_folder().map_err(no_folder)?;
+            let Some(probe) = (host.program.probe)(&host.call(request, folder.path(), &probed)) else {
+                return Ok(host.probed.get_or_init(|| probed));
+            };
+            let output = self.run(probe, folder.path())?;
             probed.push(self.succeeded(output).map_err(|error| ModelError::Unavailable(error.to_string()))?.stdout);
         }
-        Ok(known.get_or_init(|| probed))
     }
 
     fn run(&self, invocation: Invocation, folder: &Path) -> Result<Output, ModelError> {
-        let Invocation { args, mut env, files, stdin, cleanup } = invocation;
-        for (name, content) in files {
-            let path = folder.join(name);
-            fs::create_dir_all(path.parent().unwrap_or(folder))
-                .and_then(|()| fs::write(path, content))
-                .map_err(no_folder)?;
-        }
+        furnish(folder, &invocation).map_err(no_folder)?;
+        let Invocation { args, mut env, stdin, .. } = invocation;
         // Some programs believe `PWD` rather than ask where they are.
         env.extend([(RECURSION_GUARD.into(), "1".into()), ("PWD".into(), folder.display().to_string())]);
         let (program, cwd) = (self.program.clone(), folder.to_owned());
         let command = Command { program, args, env, cwd, stdin, timeout: self.timeout };
-        let output = self.process.run(&command);
-        if let Some(args) = cleanup {
-            // A session that stays behind is marked as Kasper's own and does no harm, so the reply still counts.
-            let timeout = self.timeout.min(CLEANUP_TIMEOUT);
-            let _ = self.process.run(&Command { args, stdin: String::new(), timeout, ..command });
-        }
-        output.map_err(|error| {
+        self.process.run(&command).map_err(|error| {
             let name = self.program_name();
             match error.kind() {
                 io::ErrorKind::TimedOut => ModelError::Timeout(self.timeout),
                 io::ErrorKind::NotFound => ModelError::Unavailable(format!(
                     "no program `{name}` was found; install it, or name another judge in `judge.command` or `judge.url`"
                 )),
-                io::ErrorKind::ArgumentListTooLong => {
-                    ModelError::Refused(format!("`{name}` cannot take so long a prompt; lower `max_score_input_chars`"))
-                }
                 _ => ModelError::Unavailable(format!("`{name}` could not be run: {error}")),
             }
         })
@@ -194,7 +204,7 @@ impl CommandModel {
             ModelError::Unavailable(format!("{cause}; see to that, or choose another `model` or judge"))
         } else if says(&NO_LOGIN) {
             ModelError::Unavailable(match &self.protocol {
-                Protocol::Host { host, .. } => format!("{cause}; run `{}` to log in", host.login),
+                Protocol::Host(host) => format!("{cause}; run `{}` to log in", host.program.login),
                 Protocol::Plain { .. } => format!("{cause}; check the login or key that `judge.command` uses"),
             })
         } else if says(&PASSING) {
@@ -214,7 +224,7 @@ impl CommandModel {
 impl Model for CommandModel {
     fn name(&self) -> String {
         match &self.protocol {
-            Protocol::Host { choice: ModelChoice { model: Some(model), .. }, .. } => {
+            Protocol::Host(Host { choice: ModelChoice { model: Some(model), .. }, .. }) => {
                 format!("{} via {}", one_line(model), self.program_name())
             }
             _ => self.program_name(),
@@ -235,6 +245,35 @@ fn private_folder() -> io::Result<TempDir> {
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     builder.prefix("kasper-judge-").tempdir()
+}
+
+/// Files come first, so that none is written through a link.
+fn furnish(folder: &Path, invocation: &Invocation) -> io::Result<()> {
+    let place = |name: &Path| {
+        let path = folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder)).map(|()| path)
+    };
+    for (name, content) in &invocation.files {
+        fs::write(place(name.as_ref())?, content)?;
+    }
+    for (name, target) in &invocation.links {
+        let path = place(name)?;
+        if target.exists() && !path.exists() {
+            link(&std::path::absolute(target)?, &path)?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(unix)]
+fn link(target: &Path, path: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, path)
+}
+
+/// Links need a privilege here, so a file is copied and a folder left out.
+#[cfg(not(unix))]
+fn link(target: &Path, path: &Path) -> io::Result<()> {
+    if target.is_file() { fs::copy(target, path).map(drop) } else { Ok(()) }
 }
 
 fn no_folder(error: io::Error) -> ModelError {

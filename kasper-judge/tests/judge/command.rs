@@ -4,7 +4,7 @@ use std::{fs, path::Path, sync::Arc, time::Duration};
 
 use kasper_core::{
     engines::JudgeError,
-    ports::{Invocation, Model, ModelChoice, ModelError, ModelProgram, Request},
+    ports::{Environment, Invocation, Model, ModelChoice, ModelError, ModelProgram, Request},
 };
 use kasper_judge::CommandModel;
 use kasper_native::Native;
@@ -29,26 +29,26 @@ fn ask(model: &CommandModel, prompt: &str) -> Result<String, ModelError> {
     pollster::block_on(model.complete(&request))
 }
 
-/// A host whose program runs the prompt as a script, and whose model is a file in which it notes each other run.
-fn host(journal: &Path) -> CommandModel {
+/// A host whose program runs the prompt as a script, and whose model is a file of the user's that it links to.
+fn host(settings: &Path) -> CommandModel {
     let program = ModelProgram {
         host: "shell",
         program: "sh",
         provider: None,
-        can_act: None,
         login: "sh login",
-        probe: |done| done.is_empty().then(|| Invocation::of(&["-c", "echo $$"])),
+        probe: |call| call.probed.is_empty().then(|| Invocation::of(&["-c", "echo $$"])),
         invoke: |call| {
-            let journal = call.choice.model.as_deref().ok_or("name a model")?;
-            let run = Invocation::of(&[]).with_env(&[("PROBED", call.probed[0].trim()), ("JOURNAL", journal)]);
-            let cleanup = Some(Invocation::of(&["-c", r#"echo cleaned >> "$JOURNAL""#]).args);
+            let settings = Path::new(call.choice.model.as_deref().ok_or("name a model")?);
+            let run = Invocation::of(&[]).with_env(&[("PROBED", call.probed[0].trim())]);
             let files = vec![("deep/system", call.request.system.clone())];
-            Ok(Invocation { files, stdin: call.request.prompt.clone(), cleanup, ..run })
+            let mut links = ["deep/system", "home/settings"].map(|name| (name.into(), settings.to_owned())).to_vec();
+            links.extend([("home/all".into(), settings.with_file_name("")), ("home/no".into(), settings.join("no"))]);
+            Ok(Invocation { files, links, stdin: call.request.prompt.clone(), ..run })
         },
         reply: |output| output.stdout.strip_prefix("error: ").map_or(Ok(output.stdout.clone()), |why| Err(why.into())),
     };
-    let choice = ModelChoice { provider: None, model: Some(journal.display().to_string()) };
-    CommandModel::host(Arc::new(Native), program, choice, PATIENCE)
+    let choice = ModelChoice { model: Some(settings.display().to_string()), ..ModelChoice::default() };
+    CommandModel::host(Arc::new(Native), Environment::default(), program, choice, PATIENCE)
 }
 
 #[test]
@@ -103,18 +103,21 @@ fn each_failure_has_its_kind_and_its_next_step() {
 }
 
 #[test]
-fn a_host_is_probed_once_given_its_files_and_cleaned_up_after() {
-    let journal = tempfile::NamedTempFile::new().unwrap();
-    let model = host(journal.path());
+fn a_host_is_probed_once_and_given_its_files_and_links_without_harm_to_the_users() {
+    let home = tempfile::tempdir().unwrap();
+    let settings = home.path().join("settings");
+    fs::write(&settings, "mine").unwrap();
+    let model = host(&settings);
     let replies = [(); 2].map(|()| ask(&model, "cat deep/system; printf '%s\\n' '@notes.md' $PROBED").unwrap());
     assert!(replies[0].starts_with("Judge.\n\\@notes.md\n"), "{replies:?}");
     assert_eq!(replies[0], replies[1], "the probe's process id is the same");
-    assert_eq!(fs::read_to_string(journal).unwrap(), "cleaned\ncleaned\n");
+    assert_eq!(ask(&model, "ls home; cat home/settings").unwrap(), "all\nsettings\nmine");
+    assert_eq!(fs::read_to_string(settings).unwrap(), "mine");
 }
 
 #[test]
 fn a_host_that_is_not_logged_in_says_how_to_log_in_whatever_its_exit_code() {
-    let journal = tempfile::NamedTempFile::new().unwrap();
-    let error = ask(&host(journal.path()), "echo error: Not logged in").unwrap_err();
+    let home = tempfile::tempdir().unwrap();
+    let error = ask(&host(&home.path().join("settings")), "echo error: Not logged in").unwrap_err();
     assert!(matches!(&error, ModelError::Unavailable(text) if text.ends_with("run `sh login` to log in")), "{error}");
 }

@@ -1,0 +1,19 @@
+// An opencode 2 plugin that answers one request from a file, since `opencode api` takes a body only as an argument.
+import { readFileSync } from "node:fs"
+
+export default {
+  id: "kasper-judge",
+  async setup(ctx) {
+    const ask = async () => {
+      try {
+        const request = JSON.parse(readFileSync(new URL("request.json", import.meta.url), "utf8"))
+        const { text } = await (ctx.experimental?.generate ?? ctx.generate).text(request)
+        return { text }
+      } catch (error) {
+        const { _tag: name = error.name, status = null, message = null } = error
+        return { failure: { name, status, message } }
+      }
+    }
+    await ctx.rpc.register({ id: "kasper-judge", methods: { ask: { input: {}, output: {} } }, events: {} }, { ask })
+  },
+}
