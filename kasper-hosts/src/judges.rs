@@ -6,7 +6,7 @@ use std::{
 };
 
 use kasper_core::ports::ModelProgram;
-use serde_json::{Deserializer, Value};
+use serde_json::{Deserializer, Map, Value};
 
 use crate::{claude_code, codex, gemini, opencode};
 
@@ -32,6 +32,11 @@ pub(crate) fn json_values(printed: &str) -> impl Iterator<Item = Value> {
         }
         None
     })
+}
+
+/// A host's settings, which may have comments.
+pub(crate) fn settings(jsonc: &str) -> Option<Map<String, Value>> {
+    jsonc_parser::parse_to_serde_value(jsonc, &Default::default()).ok()
 }
 
 /// A link in the folder `within` to each of `names` in the user's `folder`.
@@ -147,8 +152,10 @@ mod tests {
 
     #[test]
     fn gemini_gets_the_login_without_the_rules_or_the_sessions() {
-        let home = Home::with(&[]);
+        let settings = "// Mine.\n{\"security\": {}, \"context\": {\"includeDirectories\": [\"notes\"]}}";
+        let home = Home::with(&[(".gemini/settings.json", settings)]);
         let run = home.invoke("gemini", &[], false).unwrap();
+        assert!(run.files.contains(&("home/.gemini/settings.json", r#"{"security":{}}"#.into())));
         assert_eq!(home.link(&run, ".gemini/oauth_creds.json"), Some(Path::new("home/.gemini/oauth_creds.json")));
         for private in [".gemini", ".gemini/GEMINI.md", ".gemini/tmp", ".gemini/projects.json"] {
             assert_eq!(home.link(&run, private), None);
@@ -182,16 +189,24 @@ mod tests {
         let run = invoke(r#"{"providers": {"vendor": {}}, "plugins": ["other"]}"#).unwrap();
         let content = variable(&run, "OPENCODE_CONFIG_CONTENT").unwrap();
         assert!(content.contains("vendor") && !content.contains("other"), "{content}");
-        assert!(invoke("{ // note\n}").is_err());
+        assert!(invoke("{ // note\n}").is_ok() && invoke("{ torn").is_err());
     }
 
     #[test]
     fn a_program_that_would_send_more_or_elsewhere_runs_only_if_the_user_named_it() {
+        let allowed = r#"{"policies": [{"action": "plugin.use", "resource": "mine", "effect": "allow"}]}"#;
         let keyring = (".codex/config.toml", r#"cli_auth_credentials_store = "keyring""#);
-        let home = Home::with(&[(".codex/AGENTS.override.md", "Rhyme."), keyring]);
-        for (name, printed) in
-            [("claude", &[][..]), ("codex", &CODEX), ("opencode", &["1.19.5", INSTRUCTED, INSTRUCTED])]
-        {
+        let home = Home::with(&[
+            (".codex/AGENTS.override.md", "Rhyme."),
+            keyring,
+            (".config/opencode/opencode.json", allowed),
+        ]);
+        for (name, printed) in [
+            ("claude", &[][..]),
+            ("codex", &CODEX),
+            ("opencode", &["v2.2.5"]),
+            ("opencode", &["1.19.5", INSTRUCTED, INSTRUCTED]),
+        ] {
             assert!(home.invoke(name, printed, false).unwrap_err().contains("set `judge.host`"));
             assert!(home.invoke(name, printed, true).is_ok());
         }

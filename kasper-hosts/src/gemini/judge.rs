@@ -6,7 +6,7 @@
 use kasper_core::ports::{Invocation, ModelCall, ModelProgram, Output};
 use serde_json::json;
 
-use crate::judges::{json_values, links, text};
+use crate::judges::{self, FILE_LIMIT, json_values, links, text};
 
 const SYSTEM_FILE: &str = "system.md";
 const POLICY_FILE: &str = "deny.toml";
@@ -32,9 +32,8 @@ fn invoke(call: &ModelCall<'_>) -> Result<Invocation, String> {
     let settings = json!({
         "hooksConfig": { "enabled": false },
         "skills": { "enabled": false },
-        // Other folders would bring their `GEMINI.md`. A list of them would be added to the user's.
-        "context": { "includeDirectoryTree": false, "includeDirectories": null, "memoryBoundaryMarkers": [] },
         // The folders above this one are not the user's.
+        "context": { "includeDirectoryTree": false, "memoryBoundaryMarkers": [] },
         "advanced": { "ignoreLocalEnv": true },
     });
     let mut run = Invocation::of(&[
@@ -48,7 +47,9 @@ fn invoke(call: &ModelCall<'_>) -> Result<Invocation, String> {
     // The folder's settings count only if it is trusted in this way: `--skip-trust` ignores them.
     .with_env(&[("GEMINI_CLI_TRUST_WORKSPACE", "true"), ("GEMINI_SYSTEM_MD", &call.path(SYSTEM_FILE))])
     // The links would lead nowhere in a container, and there is no tool to confine.
-    .with_env(&[("GEMINI_CLI_HOME", &call.path("home")), ("GEMINI_SANDBOX", "false")]);
+    .with_env(&[("GEMINI_CLI_HOME", &call.path("home")), ("GEMINI_SANDBOX", "false")])
+    // An editor's open folders would bring their `GEMINI.md`.
+    .with_env(&[("GEMINI_CLI_IDE_WORKSPACE_PATH", "")]);
     run.args.extend(call.choice.model.iter().map(|model| format!("--model={model}")));
     run.files = vec![
         (SYSTEM_FILE, call.request.system.clone()),
@@ -57,6 +58,12 @@ fn invoke(call: &ModelCall<'_>) -> Result<Invocation, String> {
     ];
     if let Some(home) = call.environment.folder("GEMINI_CLI_HOME", "") {
         run.links = [links("home", &home, [".env"]), links("home/.gemini", &home.join(".gemini"), LOGIN)].concat();
+        // So would the folders in the user's `context`, a list that the folder's settings can only add to.
+        let users = call.files.read_text(&home.join(".gemini/settings.json"), FILE_LIMIT).ok().flatten();
+        if let Some(mut users) = users.as_deref().and_then(judges::settings) {
+            users.retain(|key, _| !["context", "hooks", "mcpServers"].contains(&key.as_str()));
+            run.files.push(("home/.gemini/settings.json", json!(users).to_string()));
+        }
     }
     Ok(Invocation { stdin: call.request.prompt.clone(), ..run })
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use kasper_core::ports::{FileKind, Invocation, ModelCall, ModelChoice, ModelProgram, Output};
 use serde_json::{Map, Value, json};
 
-use crate::judges::{json_values, links, needs_opt_in, text};
+use crate::judges::{FILE_LIMIT, json_values, links, needs_opt_in, settings, text};
 
 const AGENT: &str = "kasper-judge";
 
@@ -132,9 +132,12 @@ fn without_instructions(call: &ModelCall<'_>, mut run: Invocation) -> Invocation
 /// So a plugin of Kasper's makes the request, and policies deny every other plugin and every MCP server.
 fn generate(call: &ModelCall<'_>, (provider, model): (&str, &str)) -> Result<Invocation, String> {
     const CONTENT: &str = "OPENCODE_CONFIG_CONTENT";
+    if !call.choice.opted_in && allows_extensions(call) {
+        return Err(needs_opt_in(PROGRAM.host, "your `policies` make `opencode` start plugins or MCP servers"));
+    }
     // The user's may say where the provider is.
-    let mut config: Map<String, Value> = serde_json::from_str(call.environment.get(CONTENT).unwrap_or("{}"))
-        .map_err(|_| format!("write {CONTENT} as plain JSON, or set `judge.url`"))?;
+    let mut config = settings(call.environment.get(CONTENT).unwrap_or("{}"))
+        .ok_or_else(|| format!("{CONTENT} holds no JSON object; correct it, or set `judge.url`"))?;
     let plugin = call.path("plugin");
     let added = [("mcp.use", "*", "deny"), ("plugin.use", "*", "deny"), ("plugin.use", &plugin, "allow")];
     let added =
@@ -154,6 +157,23 @@ fn generate(call: &ModelCall<'_>, (provider, model): (&str, &str)) -> Result<Inv
     Ok(Invocation { files, ..run }.with_env(&[(CONTENT, &Value::Object(config).to_string())]))
 }
 
+/// Whether a policy in the user's files, which outranks the judge's, allows a plugin or an MCP server.
+fn allows_extensions(call: &ModelCall<'_>) -> bool {
+    let named = |variable| call.environment.get(variable).map(PathBuf::from);
+    let global = || Some(call.environment.folder("XDG_CONFIG_HOME", ".config")?.join("opencode"));
+    let folder = named("OPENCODE_CONFIG_DIR").or_else(global);
+    let paths = folder.iter().flat_map(|folder| GLOBAL_CONFIG.map(|name| folder.join(name)));
+    let texts =
+        paths.chain(named("OPENCODE_CONFIG")).filter_map(|path| call.files.read_text(&path, FILE_LIMIT).ok()?);
+    // The older form is the action `integration.use` with a resource such as `plugin:name`.
+    let is_extension = |name: &str| ["plugin.", "plugin:", "mcp.", "mcp:"].iter().any(|kind| name.starts_with(kind));
+    texts.filter_map(|text| settings(&text).map(Value::Object)).any(|config| {
+        let lists = [&config["policies"], &config["experimental"]["policies"]];
+        let allowed = lists.into_iter().filter_map(Value::as_array).flatten().filter(|rule| rule["effect"] == "allow");
+        allowed.flat_map(|rule| [&rule["action"], &rule["resource"]]).filter_map(Value::as_str).any(is_extension)
+    })
+}
+
 fn reply(output: &Output) -> Result<String, String> {
     let mut last = Err(String::new());
     for value in json_values(&output.stdout) {
@@ -164,7 +184,9 @@ fn reply(output: &Output) -> Result<String, String> {
                 if name == "UnknownError" { " Is the model's name right, and its provider logged in?" } else { "" };
             return Err(failure(name, &data["statusCode"], &data["message"]) + hint);
         } else if value["_tag"].is_string() {
-            return Err(failure(&value["_tag"], &value["status"], &value["message"]));
+            let hint =
+                if value["_tag"] == "RpcError" { " (Does a policy deny plugins? Then set `judge.url`.)" } else { "" };
+            return Err(failure(&value["_tag"], &value["status"], &value["message"]) + hint);
         } else if let Some(failed) = value["output"].get("failure") {
             return Err(failure(&failed["name"], &failed["status"], &failed["message"]));
         } else if value["type"] == "text" || value.get("output").is_some() {
