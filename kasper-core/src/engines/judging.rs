@@ -113,7 +113,7 @@ pub struct Background<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unscorable {
     /// No turn has ended yet.
-    #[error("its turn is still running")]
+    #[error("no turn of it has ended; it may still be running")]
     Running,
     /// Nothing was asked, or nothing answered.
     #[error("it holds no request with an answer")]
