@@ -43,12 +43,8 @@ fn main() -> ExitCode {
 
 fn in_project(args: &Args, command: &ProjectCommand, output: &Output) -> Result<u8, Error> {
     let progress = Arc::new(ProgressLine::default());
-    let ports =
-        Ports { workers: Arc::new(Threads), progress: progress.clone(), ..Ports::native(Native::environment()) };
+    let ports = Ports { workers: Arc::new(Threads), progress, ..Ports::native(Native::environment()) };
     let kasper = Kasper::open(ports, &args.folder, Native::now())?;
-    if kasper.config().quiet {
-        progress.silence();
-    }
     kasper.run(|kasper| run(kasper, command, output), |notice| output.warn(notice))
 }
 

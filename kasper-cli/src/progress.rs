@@ -1,10 +1,7 @@
 //! One line of progress on standard error, drawn only on a terminal.
 
 use std::{
-    sync::{
-        Mutex, PoisonError,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::{Mutex, PoisonError},
     time::Duration,
 };
 
@@ -14,19 +11,12 @@ use kasper_runtime::{Progress, Task};
 #[derive(Default)]
 pub struct ProgressLine {
     bar: Mutex<Option<ProgressBar>>,
-    silent: AtomicBool,
-}
-
-impl ProgressLine {
-    pub fn silence(&self) {
-        self.silent.store(true, Ordering::Relaxed);
-    }
 }
 
 impl Progress for ProgressLine {
     fn report(&self, task: Task, done: usize, total: usize) {
         let mut bar = self.bar.lock().unwrap_or_else(PoisonError::into_inner);
-        if done == total || self.silent.load(Ordering::Relaxed) {
+        if done == total {
             // Dropping the bar clears its line.
             *bar = None;
         } else {

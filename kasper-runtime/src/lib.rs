@@ -16,7 +16,10 @@ mod project;
 mod reading;
 mod rulebook;
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use kasper_core::Timestamp;
 use kasper_store::Store;
@@ -45,7 +48,7 @@ pub struct Kasper {
 
 impl Kasper {
     /// Opens the project that holds the folder `cwd`, as of `now`.
-    pub fn open(ports: Ports, cwd: &Path, now: Timestamp) -> Result<Self, Error> {
+    pub fn open(mut ports: Ports, cwd: &Path, now: Timestamp) -> Result<Self, Error> {
         let (files, databases) = (&*ports.files, &*ports.databases);
         let project = Project::find(files, cwd)?;
         let (config, mut notices) = config::load(files, &ports.environment, &project)?;
@@ -54,6 +57,9 @@ impl Kasper {
             Err(error) if error.is_damage() => reopen(&ports, &state_folder, now, &mut notices)?,
             opened => opened?,
         };
+        if config.quiet {
+            ports.progress = Arc::new(ports::Silent);
+        }
         Ok(Self { engines: Engines::standard(&config), ports, project, config, store, state_folder, now, notices })
     }
 

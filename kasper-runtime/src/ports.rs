@@ -64,7 +64,7 @@ pub trait Progress: Send + Sync {
     fn report(&self, task: Task, done: usize, total: usize);
 }
 
-struct Silent;
+pub(crate) struct Silent;
 
 impl Progress for Silent {
     fn report(&self, _: Task, _: usize, _: usize) {}

@@ -189,3 +189,12 @@ fn neither_a_duplicate_nor_a_contradiction_is_written() {
     snapshot!(sandbox.fail("apply all"));
     assert_eq!(sandbox.read("AGENTS.md").matches("\nUse `").count(), 1);
 }
+
+#[test]
+fn a_lesson_past_the_size_cap_is_not_proposed() {
+    let flags = "--a-very-long-flag-that-goes-on-and-on ".repeat(3);
+    let sandbox = corrected(&[&format!("use `pnpm {flags}`, not `npm {flags}`")]);
+    assert_eq!(sandbox.json("improve")["suggestions"][0]["number"], 1);
+    sandbox.write(USER_CONFIG, r#"{ "max_agent_guidance_chars": 200 }"#);
+    assert_eq!(sandbox.json("improve")["suggestions"], json!([]));
+}

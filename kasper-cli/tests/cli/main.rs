@@ -5,6 +5,7 @@
 mod audit;
 mod bad_input;
 mod config;
+mod embedding;
 mod lessons;
 mod sandbox;
 mod score;
