@@ -19,6 +19,9 @@ const WORDS_FOLLOW: &str = "the user said:\n";
 const NOTE_AFTER_WORDS: &str = "\n\nNote: The user's next message may contain";
 const STILL_RUNNING: &[&str] = &["Command running in background", "Async agent launched"];
 
+/// An error must be decoded to be classified, so the middle of a larger one is left out.
+const MAX_ERROR_BYTES: usize = 1 << 20;
+
 /// The earliest version known to start a failed command's output with its exit code.
 const FIRST_WITH_EXIT_CODE: Version = [2, 0, 64];
 /// The versions known to log a `progress` record for each MCP call that runs.
@@ -78,7 +81,7 @@ impl Calls {
             return events.result(&id, if is_running { Status::Unknown } else { Status::Succeeded }, None, output);
         }
 
-        let error = output.get();
+        let error = output.ends(MAX_ERROR_BYTES);
         if !error.starts_with(REFUSED) && !error.starts_with(INTERRUPT) {
             let (code, output) = split_error(&error);
             return events.result(&id, Status::Failed, code, output.into());
