@@ -24,7 +24,7 @@ const SHAPES: &[&str] = &[
     r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
 ];
 
-/// Secrets known by what stands before them. Only the group goes.
+/// Secrets known by what stands before them. Only the group goes. Each is sought alone, since one may span another.
 const PLACES: &[&str] = &[
     // Digits and a slash are a port and a path.
     r#"://[^\s/:@]*:(\d*[^\s/\d"'][^\s"']*|\d+)@"#,
@@ -33,9 +33,11 @@ const PLACES: &[&str] = &[
     r"(?i:bearer) +([\w.~+/=-]{16,})",
     r#"(?i:cookie): *([\w.-]+=[^\r\n"']{8,})"#,
     r#"\s(?:-u|--user)[ =]["']?[\w.@-]*[A-Za-z][\w.@-]*:([^\s"'/]{6}[^\s"']*)"#,
-    r"\b(?:mysql\w*|mariadb) (?:[^\n|;&]*? )?-p(\S{4,})",
-    r"\b(?:sshpass|login|mongosh|mongo) (?:[^\n|;&]*? )?-p ?(\S{4,})",
-    r"\bredis-cli (?:[^\n|;&]*? )?-a (\S+)",
+    r#"\bcurl (?:[^\n]*? )??(?:-[A-Za-z]*u[ =]?|--user[ =])["']?[^\s:]+:([^\s"']+)"#,
+    r"\bsshpass -p (\S+)",
+    r"\b(?:mysql\w*|mariadb) (?:[^\n|;&]*? )??-p(\S{4,})",
+    r"\b(?:sshpass|login|mongosh|mongo) (?:[^\n|;&]*? )??-p ?(\S{4,})",
+    r"\bredis-cli (?:[^\n|;&]*? )??-a (\S+)",
 ];
 
 /// A name that announces a secret, and the value given to it. The value goes unless it is plainly code or prose.
@@ -43,7 +45,7 @@ const ASSIGNMENT: &str = concat!(
     // The name, and what may trail it, as in `API_KEY_PROD` or `secretKey`.
     r#"(?:(?i:(?<password>pass(?:word|wd|phrase)|[_.;]pwd|_pass)|secret|token|credentials?|[_"]auth"#,
     r"|(?:api|access|private|secret|account|signing|encryption|master|license)[ _-]?key|[?&](?:sig|signature|key))",
-    r"|[A-Z0-9]_KEY)(?<suffix>(?i:key|base|value|[_-][a-z0-9]+)*)",
+    r"|[A-Z0-9]_KEY)(?<suffix>(?i:key|base|value|id|[_-][a-z0-9]+)*)",
     // What joins them: a sign after any quote, bracket or type; a tag; a YAML pair; or only a comma or words.
     r#"(?:[\\"'`\]*]*(?:: ?[\w&\[\]<>]+ )?(?:[ \t]|\\t)*(?::=|=>|[:=])(?:[ \t*]|\\t)*|>|"?\s+value: *"#,
     r#"|(?<prose>["'], ?|(?: is)?:\s+|[`*]* (?:is:?|to) | ))"#,
@@ -58,7 +60,7 @@ const COLOUR: &str = r"(?:\x1b|\\u001b)\[[0-9;]*[mK]";
 
 struct Patterns {
     shapes: Regex,
-    places: Regex,
+    places: Vec<Regex>,
     assignment: Regex,
     colour: Regex,
 }
@@ -68,7 +70,7 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     let compile = |pattern: &str| RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is constant");
     Patterns {
         shapes: compile(&SHAPES.join("|")),
-        places: compile(&PLACES.join("|")),
+        places: PLACES.iter().copied().map(compile).collect(),
         assignment: compile(ASSIGNMENT),
         colour: compile(COLOUR),
     }
@@ -119,7 +121,7 @@ pub fn quote(text: &str, chars: usize) -> String {
 fn secrets(text: &[u8]) -> Vec<Range<usize>> {
     let Patterns { shapes, places, assignment, .. } = &*PATTERNS;
     let mut found: Vec<_> = shapes.find_iter(text).map(|shape| shape.range()).collect();
-    let placed = places.captures_iter(text).filter_map(|place| place.iter().skip(1).flatten().next());
+    let placed = places.iter().flat_map(|place| place.captures_iter(text)).filter_map(|parts| parts.get(1));
     found.extend(placed.filter(|value| !is_placeholder(value.as_bytes())).map(|value| value.range()));
 
     let mut from = 0;
@@ -209,6 +211,12 @@ mod tests {
             ("-H 'Authorization: Bearer §'", "-H 'Authorization: Bearer §'"),
             ("https://me:p@ss§@example.com/x", "https://me:§@example.com/x"),
             ("curl -s -u admin:§ localhost", "curl -s -u admin:§ localhost"),
+            ("curl -u me:abc1 host; curl -sume:a/§ host", "curl -u me:§ host; curl -sume:§ host"),
+            ("sshpass -p ab1 ssh host", "sshpass -p § ssh host"),
+            ("sshpass -p§ ssh -p 2222 host", "sshpass -p§ ssh -p 2222 host"),
+            ("secretId=§", "secretId=§"),
+            ("curl -H 'Authorization: Basic §' -u me:§", "curl -H 'Authorization: Basic §' -u me:§"),
+            ("mongosh mongodb://me:§@host -p §", "mongosh mongodb://me:§@host -p §"),
             ("mysql -u root -p§ shop", "mysql -u root -p§ shop"),
             ("login --token § --yes", "login --token § --yes"),
             ("\x1b[01;31mAPI_KEY\x1b[m\x1b[K=§", "API_KEY=§"),
@@ -252,6 +260,7 @@ mod tests {
             "password: String,",
             "TOKEN_URL=https://example.com/oauth2/token docker run -u 1000:1000 app",
             r#"fields = ["password", "email_address"]; token_type: "access_token""#,
+            "curl --user-agent app:1 http://my-url:8080",
             "the token is expired, so reset the password first",
             "API_KEY=$OPENAI_API_KEY TOKEN=${{ secrets.TOKEN }}",
             "git checkout task-add-a-long-branch-name 3fce3b5b0236da2df6d99672afb8a719642eca7f",
