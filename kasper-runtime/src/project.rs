@@ -77,8 +77,7 @@ impl Project {
         config: &Config,
     ) -> Result<PathBuf, Error> {
         let Some(state_dir) = config.state_dir.as_deref().filter(|folder| !folder.is_empty()) else {
-            let data = environment.folder("XDG_DATA_HOME", ".local/share").filter(|data| data.has_root());
-            let data = data.or_else(|| Some(environment.home()?.join(".local/share"))).ok_or(Error::NoHome)?;
+            let data = environment.absolute_folder("XDG_DATA_HOME", ".local/share").ok_or(Error::NoHome)?;
             return Ok(data.join("kasper").join(self.state_name()));
         };
         let (parent, inside) = self.resolve_state_dir(files, environment, state_dir);

@@ -89,6 +89,16 @@ fn the_xdg_variables_hold() {
 }
 
 #[test]
+fn a_relative_xdg_variable_counts_as_unset() {
+    let sandbox = Sandbox::new();
+    sandbox.write(USER_CONFIG, r#"{ "auto_update": true }"#);
+    sandbox.write("xdg/kasper/kasper.jsonc", r#"{ "auto_update": false }"#);
+    let done = sandbox.command("auto --json").env("XDG_CONFIG_HOME", "xdg").env("XDG_DATA_HOME", "data").output();
+    assert_eq!(done.unwrap().stdout, b"{\"auto\":true}\n");
+    assert!(sandbox.store().is_file() && !sandbox.project.join("data").exists());
+}
+
+#[test]
 fn a_cloned_project_runs_nothing_and_loosens_nothing() {
     let sandbox = Sandbox::new();
     sandbox.session("a", 1, "person: Hello there.\nagent: Hello.");

@@ -23,6 +23,12 @@ impl Environment {
     pub fn folder(&self, name: &str, default: &str) -> Option<PathBuf> {
         self.get(name).map(PathBuf::from).or_else(|| Some(self.home()?.join(default)))
     }
+
+    /// As [`Self::folder`], but a relative path counts as unset, as the XDG specification asks.
+    pub fn absolute_folder(&self, name: &str, default: &str) -> Option<PathBuf> {
+        let candidates = [self.get(name).map(PathBuf::from), self.home().map(|home| home.join(default))];
+        candidates.into_iter().flatten().find(|folder| folder.has_root())
+    }
 }
 
 impl<K: Into<String>, V: Into<String>> FromIterator<(K, V)> for Environment {

@@ -18,8 +18,7 @@ pub(crate) fn load(
     environment: &Environment,
     project: &Project,
 ) -> Result<(Config, Vec<String>), Error> {
-    let base = environment.folder("XDG_CONFIG_HOME", ".config");
-    let user = match base.filter(|base| base.has_root()) {
+    let user = match environment.absolute_folder("XDG_CONFIG_HOME", ".config") {
         Some(base) => merge(files, base.join("opencode"), base.join("opencode"), base.join("kasper"))?,
         None => Layer::new(),
     };
