@@ -13,7 +13,7 @@ use crate::config::{Config, JudgeConfig};
 const CONFIGURE: &str = r#"In ~/.config/kasper/kasper.jsonc, set "judge" to { "host": "claude-code" }, { "url": "http://localhost:11434", "model": "…" } or { "command": ["program"] }."#;
 
 /// A way to reach a model.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum Backend {
     /// Any program, with its arguments.
     Command(Vec<String>),

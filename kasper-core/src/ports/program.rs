@@ -25,6 +25,13 @@ pub struct ModelProgram {
     pub reply: fn(&Output) -> Result<String, String>,
 }
 
+/// A host has one program.
+impl PartialEq for ModelProgram {
+    fn eq(&self, other: &Self) -> bool {
+        self.host == other.host
+    }
+}
+
 /// Which model a program is to use, in its host's own terms. What is `None` is left to the host's settings.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ModelChoice {

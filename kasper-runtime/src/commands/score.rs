@@ -1,6 +1,6 @@
 //! `score`: has the judge score the chosen sessions.
 
-use std::{collections::BTreeMap, path::PathBuf, time::Duration};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc, time::Duration};
 
 use kasper_core::{
     engines::{Background, Case, JudgeError},
@@ -13,7 +13,7 @@ use kasper_store::ScoredSession;
 
 use super::Selector;
 use crate::{
-    Backends, Error, Kasper, Task, judging,
+    Backend, Backends, Error, Kasper, Task, judging,
     reading::{Digest, Reading, Session},
     rulebook::Rulebook,
 };
@@ -36,8 +36,21 @@ struct Run<'a> {
     options: &'a ScoreOptions,
     backends: &'a dyn Backends,
     rulebook: &'a Rulebook,
+    /// The judges opened so far. Each learns once how its program or endpoint must be called.
+    connected: Vec<(Backend, Arc<dyn Model>)>,
     /// Judges that cannot work until the user acts, and why. They are not asked again.
     unavailable: BTreeMap<String, String>,
+}
+
+impl Run<'_> {
+    fn model(&mut self, backend: Backend, timeout: Duration) -> Result<Arc<dyn Model>, ModelError> {
+        if let Some((_, model)) = self.connected.iter().find(|(known, _)| *known == backend) {
+            return Ok(Arc::clone(model));
+        }
+        let model = Arc::from(self.backends.connect(backend.clone(), timeout)?);
+        self.connected.push((backend, Arc::clone(&model)));
+        Ok(model)
+    }
 }
 
 impl Kasper {
@@ -56,7 +69,8 @@ impl Kasper {
             )));
         }
 
-        let mut run = Run { options, backends, rulebook: &rulebook, unavailable: BTreeMap::new() };
+        let mut run =
+            Run { options, backends, rulebook: &rulebook, connected: Vec::new(), unavailable: BTreeMap::new() };
         let mut sessions = Vec::new();
         for session in &chosen {
             self.ports.progress.report(Task::Scoring, sessions.len(), chosen.len());
@@ -157,10 +171,10 @@ impl Kasper {
         Ok(AttemptOutcome::Scored { score: self.scored_report(scored) })
     }
 
-    fn connect(&self, session: &Session, run: &Run<'_>) -> Result<Box<dyn Model>, String> {
+    fn connect(&self, session: &Session, run: &mut Run<'_>) -> Result<Arc<dyn Model>, String> {
         let backend = judging::choose(&self.config, &session.digest.info, run.backends)?;
-        let timeout = Duration::from_millis(self.config.scoring_timeout_ms);
-        let model = run.backends.connect(backend, timeout).map_err(|error| redact(&error.to_string()).into_owned())?;
+        let model = run.model(backend, Duration::from_millis(self.config.scoring_timeout_ms));
+        let model = model.map_err(|error| redact(&error.to_string()).into_owned())?;
         run.unavailable.get(&model.name()).cloned().map_or(Ok(model), Err)
     }
 
