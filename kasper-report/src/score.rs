@@ -118,7 +118,7 @@ impl Report for ScoreRun {
                         page.heading(&format!("Session {}, call {number} of {}", attempt.session, requests.len()));
                         page.line(0, FAINT, &format!("Judge: {judge}"));
                         page.gap();
-                        page.verbatim(0, &format!("{}{}", request.system, request.prompt), |_| PLAIN);
+                        page.verbatim(0, &request.text(), |_| PLAIN);
                     }
                 }
                 AttemptOutcome::Skipped { .. } | AttemptOutcome::Failed { .. } => {}

@@ -19,6 +19,11 @@ pub struct Request {
 impl Request {
     /// The first word of everything that Kasper says to a model. A session that opens with it is Kasper's own.
     pub const MARK: &str = "[Kasper]";
+
+    /// The instructions and then the material, for a model that takes only one text.
+    pub fn text(&self) -> String {
+        format!("{}{}", self.system, self.prompt)
+    }
 }
 
 /// Why a model gave no reply. The texts hold no secrets.

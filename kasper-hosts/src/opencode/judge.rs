@@ -146,7 +146,7 @@ fn generate(call: &ModelCall<'_>, (provider, model): (&str, &str)) -> Result<Inv
     config.insert("policies".into(), users.into_iter().chain(added).collect());
     config.insert("plugins".into(), json!([plugin]));
 
-    let prompt = format!("{}{}", call.request.system, call.request.prompt);
+    let prompt = call.request.text();
     let request = json!({ "prompt": prompt, "model": { "providerID": provider, "id": model } });
     let files = vec![
         ("plugin/package.json", json!({ "type": "module", "main": "index.js" }).to_string()),

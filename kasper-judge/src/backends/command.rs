@@ -134,7 +134,7 @@ impl CommandModel {
         let folder = folder.path();
         match &self.protocol {
             Protocol::Plain { args } => {
-                let stdin = format!("{}{}", request.system, request.prompt);
+                let stdin = request.text();
                 let output = self.run(Invocation { args: args.clone(), stdin, ..Invocation::default() }, folder)?;
                 Ok(self.succeeded(output)?.stdout)
             }
