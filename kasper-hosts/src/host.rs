@@ -4,7 +4,7 @@ use std::path::Path;
 
 use kasper_core::{
     engines::{RulesFiles, SavedState},
-    ports::{Environment, Files},
+    ports::{Environment, Files, ModelProgram},
     session::SessionInfo,
 };
 
@@ -33,6 +33,11 @@ pub(crate) fn host_named(name: &str) -> Option<&'static dyn Host> {
     HOSTS.iter().copied().find(|host| host.name() == name)
 }
 
+/// Each host's program that can serve as a model.
+pub fn judge_programs() -> Vec<ModelProgram> {
+    HOSTS.iter().filter_map(|host| host.judge_program()).collect()
+}
+
 /// Where each host looks for a project's rules.
 pub fn rules_files() -> Vec<RulesFiles> {
     HOSTS.iter().filter_map(|host| host.rules_files()).collect()
@@ -42,6 +47,11 @@ pub fn rules_files() -> Vec<RulesFiles> {
 pub(crate) trait Host {
     /// The value of [`SessionInfo::host`].
     fn name(&self) -> &'static str;
+
+    /// Its program, if that can serve as a model.
+    fn judge_program(&self) -> Option<ModelProgram> {
+        None
+    }
 
     /// Where it looks for a project's rules.
     fn rules_files(&self) -> Option<RulesFiles> {

@@ -1,22 +1,14 @@
-//! The hosts' own programs as judges.
+//! What the hosts' own programs have in common as judges.
 
 use std::{
     iter,
     path::{Path, PathBuf},
 };
 
-use kasper_core::ports::ModelProgram;
 use serde_json::{Deserializer, Map, Value};
-
-use crate::{claude_code, codex, gemini, opencode};
 
 /// The most that is read of a host's settings.
 pub(crate) const FILE_LIMIT: u64 = 4 << 20;
-
-/// Each host's program that can serve as a model.
-pub fn judge_programs() -> Vec<ModelProgram> {
-    vec![claude_code::judge::PROGRAM, codex::judge::PROGRAM, gemini::judge::PROGRAM, opencode::judge::PROGRAM]
-}
 
 /// The JSON objects and arrays that begin a line of `printed`. Programs print warnings around them.
 pub(crate) fn json_values(printed: &str) -> impl Iterator<Item = Value> {
@@ -61,11 +53,12 @@ pub(crate) fn text(value: &Value) -> Option<String> {
 mod tests {
     use std::fs;
 
-    use kasper_core::ports::{Environment, Invocation, ModelCall, ModelChoice, Output, Request};
+    use kasper_core::ports::{Environment, Invocation, ModelCall, ModelChoice, ModelProgram, Output, Request};
     use kasper_native::Native;
     use tempfile::TempDir;
 
     use super::*;
+    use crate::judge_programs;
 
     const CODEX: [&str; 3] = [
         "hooks  stable  true\nshell_tool  stable  true\nfast_mode  stable  true\n",

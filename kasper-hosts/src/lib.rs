@@ -40,8 +40,7 @@ mod read;
 mod translate;
 
 pub use error::ReadError;
-pub use host::rules_files;
-pub use judges::judge_programs;
+pub use host::{judge_programs, rules_files};
 pub use list::{Listing, Skipped, list_paths, list_project};
 pub use log::{Log, Sources};
 pub use read::{Cursor, Damage, Reader, Reading};

@@ -1,6 +1,6 @@
 //! Claude Code: one JSONL file for each session and each sub-agent.
 
-pub(crate) mod judge;
+mod judge;
 mod places;
 mod prompts;
 mod queue;
@@ -12,7 +12,7 @@ use std::path::Path;
 
 use kasper_core::{
     engines::{RulesFiles, SavedState},
-    ports::{Environment, Files},
+    ports::{Environment, Files, ModelProgram},
     session::SessionInfo,
 };
 
@@ -30,6 +30,10 @@ pub(crate) struct ClaudeCode;
 impl Host for ClaudeCode {
     fn name(&self) -> &'static str {
         "claude-code"
+    }
+
+    fn judge_program(&self) -> Option<ModelProgram> {
+        Some(judge::PROGRAM)
     }
 
     fn rules_files(&self) -> Option<RulesFiles> {

@@ -2,7 +2,7 @@
 
 mod calls;
 mod inherited;
-pub(crate) mod judge;
+mod judge;
 mod messages;
 mod reader;
 mod record;
@@ -11,7 +11,7 @@ use std::path::Path;
 
 use kasper_core::{
     engines::{RulesFiles, SavedState},
-    ports::{Environment, FileKind, Files},
+    ports::{Environment, FileKind, Files, ModelProgram},
 };
 
 use crate::{
@@ -26,6 +26,10 @@ pub(crate) struct Codex;
 impl Host for Codex {
     fn name(&self) -> &'static str {
         "codex"
+    }
+
+    fn judge_program(&self) -> Option<ModelProgram> {
+        Some(judge::PROGRAM)
     }
 
     fn rules_files(&self) -> Option<RulesFiles> {

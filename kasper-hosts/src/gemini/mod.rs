@@ -1,7 +1,7 @@
 //! Gemini CLI: one JSON document for each session, or, from 0.39, a JSONL journal of changes to one.
 
 mod journal;
-pub(crate) mod judge;
+mod judge;
 mod messages;
 mod places;
 
@@ -9,7 +9,7 @@ use std::path::Path;
 
 use kasper_core::{
     engines::{RulesFiles, SavedState},
-    ports::{Environment, FileKind, Files},
+    ports::{Environment, FileKind, Files, ModelProgram},
     session::{Role, SessionInfo},
 };
 
@@ -27,6 +27,10 @@ pub(crate) struct Gemini;
 impl Host for Gemini {
     fn name(&self) -> &'static str {
         "gemini"
+    }
+
+    fn judge_program(&self) -> Option<ModelProgram> {
+        Some(judge::PROGRAM)
     }
 
     fn rules_files(&self) -> Option<RulesFiles> {

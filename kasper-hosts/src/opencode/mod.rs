@@ -2,7 +2,7 @@
 
 mod database;
 mod folders;
-pub(crate) mod judge;
+mod judge;
 mod session;
 mod v1;
 mod v2;
@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use kasper_core::{
     engines::RulesFiles,
-    ports::{Environment, Files},
+    ports::{Environment, Files, ModelProgram},
 };
 
 use self::session::Session;
@@ -30,6 +30,10 @@ pub(crate) struct Opencode;
 impl Host for Opencode {
     fn name(&self) -> &'static str {
         NAME
+    }
+
+    fn judge_program(&self) -> Option<ModelProgram> {
+        Some(judge::PROGRAM)
     }
 
     fn rules_files(&self) -> Option<RulesFiles> {
