@@ -35,7 +35,7 @@ impl Kasper {
         let work: Vec<_> = reading.sessions.iter().filter(|session| session.is_work()).collect();
 
         // A look at other logs or rules says nothing about the lessons that are waiting.
-        let queue = if options.paths.is_empty() && !rulebook.imposed { Queue::Replaced } else { Queue::Extended };
+        let queue = if reading.own { Queue::Replaced } else { Queue::Extended };
         let suggestions = self.propose(self.suggest(&work, &rulebook)?, queue)?;
         let rules = rulebook.rules.iter().map(|rule| rule_report(rule, &work, &rulebook)).collect();
         let undated = work.iter().filter(|session| !rulebook.imposed && session.digest.found.logged_checks.is_none());

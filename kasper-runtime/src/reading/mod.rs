@@ -62,6 +62,8 @@ impl Session {
 /// All that was read.
 #[derive(Default)]
 pub(crate) struct Reading {
+    /// Whether these are the project's own logs under its own rules. Only they make its history.
+    pub own: bool,
     /// In the order of their paths.
     pub sessions: Vec<Session>,
     pub skipped: Vec<Unread>,
@@ -70,7 +72,6 @@ pub(crate) struct Reading {
 impl Kasper {
     /// Reads what is new in the logs at `paths`, or in all of this project's if there are none.
     pub(crate) fn read(&self, paths: &[PathBuf], rulebook: &Rulebook) -> Result<Reading, Error> {
-        // Only the project's own logs under its own rules make its history.
         let own = paths.is_empty() && !rulebook.imposed;
         let listing = if paths.is_empty() {
             kasper_hosts::list_project(self.ports.sources(), &self.ports.environment, &self.roots()?)
@@ -80,7 +81,7 @@ impl Kasper {
             kasper_hosts::list_paths(self.ports.sources(), &paths.iter().map(real).collect::<Result<Vec<_>, _>>()?)
         };
         let skipped = listing.skipped.iter().map(|file| unread(&file.path, &file.reason)).collect();
-        let mut reading = Reading { sessions: Vec::new(), skipped };
+        let mut reading = Reading { own, sessions: Vec::new(), skipped };
 
         let scanner = Scanner::new(self.ports.sources(), &self.engines, rulebook);
         let mut cached: BTreeMap<_, _> =
