@@ -77,7 +77,8 @@ impl Calls {
         let author = self.0.take(&id).unwrap_or(ErrorAuthor::Tool);
         let output = without_reminder(block.content);
         if !block.is_error.is_true() {
-            let is_running = STILL_RUNNING.iter().any(|start| output.head(64).starts_with(start));
+            let head = output.head(64);
+            let is_running = STILL_RUNNING.iter().any(|start| head.starts_with(start));
             return events.result(&id, if is_running { Status::Unknown } else { Status::Succeeded }, None, output);
         }
 
