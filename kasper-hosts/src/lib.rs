@@ -46,4 +46,4 @@ pub use log::{Log, Sources};
 pub use read::{Cursor, Damage, Reader, Reading};
 
 /// Goes up whenever the same log would give other events. A [`Cursor`] of another version is not used.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;

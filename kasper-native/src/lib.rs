@@ -7,9 +7,12 @@ mod lock;
 mod process;
 mod sql;
 
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::{
+    hash::{BuildHasher, RandomState},
+    time::{SystemTime, UNIX_EPOCH},
+};
 
-use kasper_core::{Timestamp, ports::Environment};
+use kasper_core::{Timestamp, engines::Key, ports::Environment};
 
 pub use crate::lock::FileLock;
 
@@ -21,6 +24,13 @@ impl Native {
     /// The present moment.
     pub fn now() -> Timestamp {
         timestamp(SystemTime::now())
+    }
+
+    /// A new random key.
+    pub fn key() -> Key {
+        // The standard library keys this hash from the operating system's randomness.
+        let random = RandomState::new();
+        Key((u128::from(random.hash_one(0)) << 64 | u128::from(random.hash_one(1))).to_le_bytes())
     }
 
     /// The variables of this process that are valid Unicode.

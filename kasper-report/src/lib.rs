@@ -14,7 +14,7 @@ mod status;
 mod validation;
 mod words;
 
-pub use audit::{Audit, Dates, Excerpt, LoopReport, RuleReport, RulesSource, SessionReport, Unread, Violation};
+pub use audit::{Audit, Dates, EpisodeReport, Excerpt, RuleReport, RulesSource, SessionReport, Unread, Violation};
 pub use caption::Caption;
 pub use changes::{Auto, Changes, Decision, FileDiff, LessonChange, Reset};
 pub use check_proposals::{AcceptedChecks, CheckProposal, CheckProposals, Questions};

@@ -24,7 +24,7 @@ impl Engines {
     pub fn standard(config: &Config) -> Self {
         let (detail, retries) = (config.detail_level, config.scoring_retries);
         Self {
-            loops: Box::new(kasper_detect::Detector),
+            loops: Box::new(kasper_detect::Detector { settings: config.loops }),
             validator: Box::new(kasper_validate::ProseValidator { settings: config.built_in.clone() }),
             learner: Box::new(kasper_learn::CorrectionLearner),
             injector: Box::new(kasper_inject::SectionInjector),

@@ -11,7 +11,10 @@ use crate::{Backend, Backends, Error, Kasper, Ports};
 impl Ports {
     /// This machine's files, SQLite and git, with the variables in `environment`.
     pub fn native(environment: Environment) -> Self {
-        Self { process: Some(Arc::new(Native)), ..Self::new(Arc::new(Native), Arc::new(Native), environment) }
+        Self {
+            process: Some(Arc::new(Native)),
+            ..Self::new(Arc::new(Native), Arc::new(Native), environment, Native::key())
+        }
     }
 }
 

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use kasper_core::ports::{Databases, Environment, Files, Process};
+use kasper_core::{
+    engines::Key,
+    ports::{Databases, Environment, Files, Process},
+};
 use kasper_hosts::Sources;
 
 use crate::{Job, Scanned};
@@ -16,6 +19,8 @@ pub struct Ports {
     pub databases: Arc<dyn Databases>,
     /// The process's variables.
     pub environment: Environment,
+    /// Random bytes, which key the fingerprints of the sessions that are first met now.
+    pub key: Key,
     /// Runs git. Without it, earlier rules are known only from logs and snapshots.
     pub process: Option<Arc<dyn Process>>,
     /// Where scans run.
@@ -26,8 +31,16 @@ pub struct Ports {
 
 impl Ports {
     /// Ports that work on the calling thread, start no program and report no progress.
-    pub fn new(files: Arc<dyn Files>, databases: Arc<dyn Databases>, environment: Environment) -> Self {
-        Self { files, databases, environment, process: None, workers: Arc::new(Sequential), progress: Arc::new(Silent) }
+    pub fn new(files: Arc<dyn Files>, databases: Arc<dyn Databases>, environment: Environment, key: Key) -> Self {
+        Self {
+            files,
+            databases,
+            environment,
+            key,
+            process: None,
+            workers: Arc::new(Sequential),
+            progress: Arc::new(Silent),
+        }
     }
 
     pub(crate) fn sources(&self) -> Sources<'_> {

@@ -1,5 +1,6 @@
 /** `audit.ts BUILD [PATH…]` prints what `kasper audit --json [PATH…]` does, from the WebAssembly in the folder BUILD. */
 
+import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -18,6 +19,7 @@ const call: string = JSON.stringify({
   cwd: process.cwd(),
   environment: process.env,
   now: new Date(),
+  key: [...randomBytes(16)],
   options: { paths },
 });
 process.stdout.write(`${kasper.audit(new Host(), call)}\n`);

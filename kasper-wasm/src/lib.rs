@@ -7,7 +7,7 @@ mod host;
 
 use std::{path::PathBuf, sync::Arc};
 
-use kasper_core::{Timestamp, ports::Environment};
+use kasper_core::{Timestamp, engines::Key, ports::Environment};
 use kasper_runtime::{AuditOptions, Kasper, Ports};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
@@ -20,15 +20,16 @@ struct Call {
     cwd: PathBuf,
     environment: Environment,
     now: Timestamp,
+    key: Key,
     options: AuditOptions,
 }
 
 /// Runs `audit` as the JSON in `call` describes, and returns what `kasper audit --json` prints.
 #[wasm_bindgen]
 pub fn audit(host: Host, call: &str) -> Result<String, JsError> {
-    let Call { cwd, environment, now, options } = serde_json::from_str(call)?;
+    let Call { cwd, environment, now, key, options } = serde_json::from_str(call)?;
     let ports = Arc::new(HostPorts(host));
-    let kasper = Kasper::open(Ports::new(ports.clone(), ports.clone(), environment), &cwd, now)?;
+    let kasper = Kasper::open(Ports::new(ports.clone(), ports.clone(), environment, key), &cwd, now)?;
     let audit = kasper.run(|kasper| kasper.audit(&options), |notice| ports.0.warn(notice))?;
     Ok(serde_json::to_string(&audit)?)
 }

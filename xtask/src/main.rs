@@ -42,5 +42,6 @@ fn test(sh: &Shell, target: &Path) -> Result<()> {
     cmd!(sh, "cargo doc --locked --no-deps --all-features").env("RUSTDOCFLAGS", "-D warnings").run()?;
     wasm::check(sh, target)?;
     cmd!(sh, "cargo test --locked --all-features --no-fail-fast").run()?;
+    cmd!(sh, "cargo run --locked --package example-loops").run()?;
     Ok(())
 }

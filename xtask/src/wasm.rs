@@ -11,7 +11,8 @@ use crate::tools::{self, WASM};
 
 pub fn check(sh: &Shell, target: &Path) -> Result<()> {
     let (wasm_sh, builds) = tools::wasm_shell(sh, target)?;
-    let portable = ["--locked", "--workspace", "--exclude", "kasper-cli", "--exclude", "xtask", "--target", WASM];
+    let native_only = ["kasper-cli", "kasper-benches", "example-*", "xtask"].map(|package| ["--exclude", package]);
+    let portable = &[&["--locked", "--workspace", "--target", WASM], native_only.as_flattened()].concat();
     cmd!(wasm_sh, "cargo clippy {portable...} -- -D warnings").run()?;
     cmd!(wasm_sh, "cargo build {portable...}").run()?;
     let bindings = target.join("wasm-bindings");

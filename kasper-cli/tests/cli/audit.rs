@@ -36,7 +36,7 @@ fn json_has_the_public_names() {
     let sandbox = Sandbox::new();
     sandbox.write("AGENTS.md", "# Rules\n\n- Use rg, not grep.\n- Keep it short.\n");
     sandbox.session("a", 2, CORRECTED);
-    sandbox.session("b", 1, &format!("{CORRECTED}\nok: grep x a.txt\n{}", "fail: make => broken\n".repeat(3)));
+    sandbox.session("b", 1, &format!("{CORRECTED}\nok: grep x a.txt\n{}", "fail: make => broken\n".repeat(4)));
     let mut audit = sandbox.json("audit");
     audit["sessions"].as_array_mut().unwrap().remove(0);
     audit["sessions"][0]["path"] = "LOG".into();
@@ -69,7 +69,7 @@ fn a_growing_log_gives_what_reading_it_whole_gives() {
     let sandbox = Sandbox::new();
     sandbox.write("AGENTS.md", "Use pnpm, not npm.");
     let whole =
-        transcript::lines("a", &sandbox.project, 1, &format!("{CORRECTED}\n{}", "fail: npm test => no\n".repeat(4)));
+        transcript::lines("a", &sandbox.project, 1, &format!("{CORRECTED}\n{}", "fail: npm test => no\n".repeat(6)));
     let log = sandbox.log_path(&sandbox.project, "a");
     for end in (300..whole.len()).step_by(300).chain([whole.len()]) {
         sandbox.write(&log, &whole[..end]);
@@ -80,7 +80,7 @@ fn a_growing_log_gives_what_reading_it_whole_gives() {
     assert_eq!(resumed, sandbox.json("audit"));
     assert_eq!(
         (&resumed["rules"][0]["violated"], &resumed["sessions"][0]["loops"][0]["step"]),
-        (&json!(5), &json!(13))
+        (&json!(7), &json!(17))
     );
 }
 
@@ -180,7 +180,7 @@ fn findings_fail_a_job_only_when_asked_to() {
     let sandbox = Sandbox::new();
     sandbox.session("a", 1, "person: go\nok: make");
     assert_eq!(sandbox.attempt("audit --fail-on-findings").0, 0);
-    sandbox.session("b", 1, &"fail: make => broken\n".repeat(3));
+    sandbox.session("b", 1, &"fail: make => broken\n".repeat(8));
     assert_eq!((sandbox.attempt("audit").0, sandbox.attempt("audit --fail-on-findings").0), (0, 1));
 }
 

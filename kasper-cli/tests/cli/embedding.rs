@@ -6,7 +6,7 @@ use std::{
 };
 
 use kasper_core::{
-    engines::{Loop, LoopDetector, Observer, SavedState, StateError},
+    engines::{Key, Loop, LoopDetector, Observer, SavedState, StateError},
     ports::{Model, ModelError},
     session::Event,
 };
@@ -69,7 +69,7 @@ impl LoopDetector for Starts {
         "starts".into()
     }
 
-    fn watch(&self, state: &SavedState) -> Result<Box<dyn Observer<Loop>>, StateError> {
+    fn watch(&self, state: &SavedState, _: Key) -> Result<Box<dyn Observer<Loop>>, StateError> {
         self.0.0.lock().unwrap().push(state.restore::<Option<String>>()?.unwrap_or("fresh".into()));
         Ok(Box::new(Marker))
     }

@@ -8,6 +8,7 @@ mod checks;
 mod config;
 mod embedding;
 mod lessons;
+mod loops;
 mod rules_files;
 mod rules_of_the_day;
 mod sandbox;

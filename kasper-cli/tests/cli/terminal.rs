@@ -17,7 +17,7 @@ fn colour_is_for_terminals_and_no_color_wins() {
 #[test]
 fn logged_text_cannot_drive_the_terminal() {
     let sandbox = Sandbox::new();
-    sandbox.session("a", 1, &"fail: make => \x1b[2Jwiped\x1b]0;title\x07 \u{202e}\u{9b}it\n".repeat(3));
+    sandbox.session("a", 1, &"fail: make => \x1b[2Jwiped\x1b]0;title\x07 \u{202e}\u{9b}it\n".repeat(8));
     let text = printed(&sandbox, &[("CLICOLOR_FORCE", "1")]);
     assert!(text.contains("wiped it") && !text.contains("\x1b[2J") && !text.contains("title"), "{text:?}");
 }
@@ -28,7 +28,7 @@ fn a_narrow_window_gets_short_lines() {
     sandbox.session(
         "a",
         1,
-        &format!("person: use pnpm, not npm, {}\n{}", "as I said ".repeat(9), "fail: make => no\n".repeat(3)),
+        &format!("person: use pnpm, not npm, {}\n{}", "as I said ".repeat(9), "fail: make => no\n".repeat(8)),
     );
     let text = printed(&sandbox, &[("COLUMNS", "40")]);
     assert!(text.contains("Loops: 1") && text.lines().all(|line| line.chars().count() <= 40), "{text}");

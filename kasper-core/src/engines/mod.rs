@@ -13,7 +13,7 @@ pub use judging::{
     Weakness,
 };
 pub use learning::{Correction, Evidence, Learner, Relation, Sighting, Suggestion};
-pub use loops::{Loop, LoopDetector};
+pub use loops::{Confidence, Episode, Extent, Key, Loop, LoopDetector, Nudge, NudgeMode};
 pub use observer::{Observer, SavedState, StateError};
 pub use rules::{
     Advice, Check, Checklist, Delivery, Level, Outcome, Profile, Rule, Scope, Severity, Validator, Verdict,

@@ -61,6 +61,24 @@ pub struct Tokens {
     pub output: u64,
 }
 
+impl Tokens {
+    /// All four amounts together.
+    pub fn total(self) -> u64 {
+        [self.cache_read, self.cache_write, self.output].into_iter().fold(self.input, u64::saturating_add)
+    }
+
+    /// What a running total has gained since it stood at `earlier`.
+    #[must_use]
+    pub fn saturating_since(self, earlier: Self) -> Self {
+        Self {
+            input: self.input.saturating_sub(earlier.input),
+            cache_read: self.cache_read.saturating_sub(earlier.cache_read),
+            cache_write: self.cache_write.saturating_sub(earlier.cache_write),
+            output: self.output.saturating_sub(earlier.output),
+        }
+    }
+}
+
 impl AddAssign for Tokens {
     fn add_assign(&mut self, other: Self) {
         self.input = self.input.saturating_add(other.input);

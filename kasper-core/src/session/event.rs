@@ -111,6 +111,8 @@ pub enum HarnessKind {
     Brief,
     /// The summary that replaced earlier history.
     Summary,
+    /// The answer to a reply in which the host found no call that it could run.
+    Rejection,
     /// Anything else: reminders, skill bodies, notices, hook output, Kasper's own messages.
     Notice,
 }

@@ -49,6 +49,11 @@ impl<'a, Author> Text<'a, Author> {
         self.stored.is_empty()
     }
 
+    /// Its size in bytes as the log holds it, escapes included. Nothing is decoded.
+    pub fn stored_len(&self) -> usize {
+        self.stored.len()
+    }
+
     /// The whole text. Prefer [`Text::head`] or [`Text::ends`] for tool output, which can be huge.
     pub fn get(&self) -> Cow<'_, str> {
         self.decode(&self.stored)

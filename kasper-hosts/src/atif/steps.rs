@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use kasper_core::session::{Channel, Status, Step};
+use kasper_core::session::{Channel, HarnessKind, Status, Step};
 
 use crate::{
     json::{Json, Object},
@@ -36,7 +36,8 @@ pub(super) fn read(steps: Json<'_>, events: &mut Events<'_>) {
             _ => events.unknown(),
         }
         let calls = calls(&step, events);
-        results(&step["observation"].object(), &calls, events);
+        let unasked = if source == "agent" && calls.is_empty() { HarnessKind::Rejection } else { HarnessKind::Notice };
+        results(&step["observation"].object(), &calls, unasked, events);
         let metrics = step["metrics"].object();
         let [input, cached, output] =
             ["prompt_tokens", "cached_tokens", "completion_tokens"].map(|key| metrics[key].count());
@@ -56,8 +57,9 @@ fn calls<'a>(step: &Object<'a>, events: &mut Events<'_>) -> Vec<Cow<'a, str>> {
     step["tool_calls"].objects().enumerate().map(emit).collect()
 }
 
-/// The format has no failure flag, so a result without an exit code has an unknown status.
-fn results(observation: &Object<'_>, calls: &[Cow<'_, str>], events: &mut Events<'_>) {
+/// The format has no failure flag, so a result without an exit code has an unknown status. What answers no call
+/// is harness text of the kind `unasked`.
+fn results(observation: &Object<'_>, calls: &[Cow<'_, str>], unasked: HarnessKind, events: &mut Events<'_>) {
     let results = observation["results"].items();
     for (index, result) in results.iter().map(|result| result.object()).enumerate() {
         let code = result["extra"].get("exit_code").exit_code();
@@ -67,7 +69,7 @@ fn results(observation: &Object<'_>, calls: &[Cow<'_, str>], events: &mut Events
         let id = match in_order {
             Some(call) if !named.exists() => call.clone(),
             None if !named.exists() && code.is_none() => {
-                events.notice(result["content"].content());
+                events.harness(result["content"].content(), unasked);
                 continue;
             }
             _ => events.call_id(named, index),

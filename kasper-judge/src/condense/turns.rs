@@ -303,7 +303,7 @@ impl Sink for Turns {
             EventKind::Harness { text, kind: HarnessKind::Summary } if !self.asked => {
                 self.prompt(self.request(step, "summary of earlier work", text));
             }
-            EventKind::Harness { text, kind: HarnessKind::Notice } => self.notice(step, text),
+            EventKind::Harness { text, kind: HarnessKind::Notice | HarnessKind::Rejection } => self.notice(step, text),
             EventKind::Agent(text) => self.words(step, text),
             EventKind::Call(call) => self.call(step, call),
             EventKind::Result(result) => self.result(step, result),

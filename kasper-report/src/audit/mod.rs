@@ -1,5 +1,6 @@
 //! The result of `audit`.
 
+mod loops;
 mod rules;
 mod sessions;
 
@@ -9,8 +10,9 @@ use kasper_core::Fingerprint;
 use serde::Serialize;
 
 pub use self::{
+    loops::EpisodeReport,
     rules::{Dates, RuleReport, RulesSource, Violation},
-    sessions::{Excerpt, LoopReport, SessionReport},
+    sessions::{Excerpt, SessionReport},
 };
 use crate::{
     Page, Proposal, Report,
@@ -56,7 +58,7 @@ impl Audit {
     pub fn has_findings(&self) -> bool {
         !self.suggestions.is_empty()
             || self.rules.iter().any(|report| report.violated > 0 && !report.earlier && !self.is_carried(report))
-            || self.sessions.iter().any(|session| !session.loops.is_empty())
+            || self.sessions.iter().any(|session| !session.episodes.is_empty())
     }
 
     fn is_carried(&self, report: &RuleReport) -> bool {

@@ -1,18 +1,18 @@
-//! What `audit` says of the logs themselves: what was read, loops and corrections.
+//! What `audit` says of the logs themselves: what was read, and corrections.
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use kasper_core::{
     Timestamp,
-    engines::{Correction, Loop},
+    engines::{Correction, Nudge},
     session::{Counts, Role, SessionInfo, Step, Tokens},
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Audit, RulesSource, SHOWN};
+use super::{Audit, EpisodeReport, RulesSource, SHOWN};
 use crate::{
     Page,
-    page::{FAINT, FAIR, PLAIN, STRONG},
+    page::{FAINT, PLAIN, STRONG},
     words::{clip, count, place},
 };
 
@@ -51,21 +51,13 @@ pub struct SessionReport {
     /// The first of either.
     pub first_bad_step: Option<Step>,
     /// Each point at which a live nudge would have gone out.
-    pub loops: Vec<LoopReport>,
+    pub loops: Vec<Nudge>,
+    /// Each stretch that was spent in a loop.
+    pub episodes: Vec<EpisodeReport>,
     /// What the person had to correct.
     pub corrections: Vec<Correction>,
     /// The steps around each finding.
     pub context: Vec<Excerpt>,
-}
-
-/// A loop, and the call that it repeats.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct LoopReport {
-    /// The detector's finding.
-    #[serde(flatten)]
-    pub found: Loop,
-    /// The call, in one line.
-    pub call: Option<String>,
 }
 
 /// One event, in one redacted line.
@@ -110,18 +102,6 @@ impl Audit {
         note("Logs that are gone, whose findings were kept", |session| session.frozen);
     }
 
-    pub(super) fn write_loops(&self, page: &mut Page) {
-        let loops = self.latest(|session| &session.loops, |report| report.found.at);
-        page.heading(&format!("Loops: {}", loops.len()));
-        for (session, LoopReport { found, call }) in loops.iter().take(SHOWN) {
-            let call = call.as_deref().map(|call| format!(": {}", clip(call, 100))).unwrap_or_default();
-            page.line(2, FAIR, &format!("{} ×{}{call}", found.kind.replace('_', " "), found.repeats));
-            let quote = if found.quote.is_empty() { "(no output)".into() } else { clip(&found.quote, 120) };
-            page.line(4, FAINT, &format!("{}: {quote}", place(found.at, &session.info.id, found.step)));
-        }
-        page.more(loops.len(), SHOWN);
-    }
-
     pub(super) fn write_corrections(&self, page: &mut Page) {
         let corrections = self.latest(|session| &session.corrections, |correction| correction.at);
         page.heading(&format!("Corrections: {}", corrections.len()));
@@ -133,7 +113,7 @@ impl Audit {
     }
 
     /// Each session's findings of one kind, the latest first.
-    fn latest<T>(
+    pub(super) fn latest<T>(
         &self,
         of: impl Fn(&SessionReport) -> &Vec<T>,
         at: impl Fn(&T) -> Option<Timestamp>,

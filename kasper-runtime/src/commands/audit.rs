@@ -108,7 +108,8 @@ fn session_report(session: Session, imposed: bool) -> SessionReport {
         torn_lines: damage.torn,
         unknown_records: damage.unknown,
         first_bad_step: damage.first_step,
-        loops: found.loops,
+        loops: found.nudges,
+        episodes: found.episodes,
         corrections: found.corrections,
         context: found.context.into_values().collect(),
     }

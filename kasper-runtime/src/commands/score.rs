@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc, time::Duration};
 
 use kasper_core::{
-    engines::{Background, Case, JudgeError},
+    engines::{Background, Case, Episode, Extent, JudgeError},
     ports::{Model, ModelError},
     redact::redact,
     session::{Event, Role, Step},
@@ -197,11 +197,9 @@ impl Kasper {
 /// What the other engines found, one line each, in order.
 fn findings(session: &Session, reading: &Reading) -> Vec<(Step, String)> {
     let (digest, mut lines) = (&session.digest, Vec::new());
-    for found in digest.found.loops.iter().map(|report| &report.found) {
-        lines.push((
-            found.step,
-            format!("Loop: {}, {} times since step {}", found.kind.replace('_', " "), found.repeats, found.first_step),
-        ));
+    for Episode { kind, step, extent, .. } in digest.found.episodes.iter().map(|report| &report.episode) {
+        let Extent { first_step, last_step, .. } = extent;
+        lines.push((*step, format!("Loop: {}, from step {first_step} to step {last_step}", kind.replace('_', " "))));
     }
     for (rule, steps) in reading.breaches_in(session) {
         let line = format!("Broken rule in {}: {}", rule.origin(), rule.text);

@@ -47,7 +47,7 @@ pub struct ConfigError {
 /// Valid settings, from one file or several.
 #[derive(Default)]
 pub(super) struct Layer {
-    /// By key, each with the place that set it.
+    /// By key, each with the place that set it. The options under `loops` stand alone, as in `loops.mode`.
     pub settings: BTreeMap<String, (Value, Place)>,
     /// The entries of `checks`, which add up from file to file.
     pub checks: Vec<CheckConfig>,
@@ -93,6 +93,12 @@ impl Source<'_> {
                 ("checks", ast::Value::Array(written), Value::Array(entries)) => {
                     for (written, entry) in written.elements.iter().zip(entries) {
                         layer.checks.push(self.check(entry, written.range().start)?);
+                    }
+                }
+                ("loops", ast::Value::Object(written), Value::Object(options)) => {
+                    for (option, value) in options {
+                        let place = self.place(written.get(&option).map_or(0, |written| written.range().start));
+                        layer.settings.insert(format!("loops.{option}"), (value, place));
                     }
                 }
                 (key, _, value) => drop(layer.settings.insert(key.into(), (value, self.place(property.range().start)))),

@@ -6,6 +6,7 @@ mod layer;
 mod schema;
 mod sources;
 mod trust;
+mod wingman;
 
 use kasper_core::engines::{Profile, Validator};
 use kasper_judge::{Api, Detail};
@@ -81,6 +82,8 @@ pub struct Config {
     pub built_in: builtin::Settings,
     /// Checks to add, correct or turn off. The lists of all files apply.
     pub checks: Vec<CheckConfig>,
+    /// When a loop draws a nudge, and who gets it.
+    pub loops: kasper_detect::Settings,
 
     /// Where `enabled` was set to false.
     #[serde(skip)]
@@ -148,6 +151,7 @@ impl Default for Config {
             profile: Profile::Default,
             built_in: builtin::Settings::default(),
             checks: Vec::new(),
+            loops: kasper_detect::Settings::default(),
             disabled_at: None,
             auto_update_chosen: false,
             project_model: None,

@@ -30,10 +30,10 @@ pub(super) fn unknown_key(key: &str, schema: &Value) -> String {
     format!("unknown key `{key}`; the nearest valid key is `{}`", nearest(&key, known).unwrap_or_default())
 }
 
-/// The one of the `known` words, all in lower case, that is most like `word`.
+/// The one of the `known` words that is most like `word`.
 pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
-    known.into_iter().max_by_key(|known| (strsim::jaro_winkler(&word, known) * 1e6) as u32)
+    known.into_iter().max_by_key(|known| (strsim::jaro_winkler(&word, &known.to_lowercase()) * 1e6) as u32)
 }
 
 /// What `schema` accepts, in words.

@@ -6,12 +6,12 @@ use kasper_core::{
     engines::Level,
     ports::{Environment, Files},
 };
-use serde_json::Value;
+use serde_json::json;
 
 use super::{
     CheckConfig, Config, Place,
     layer::{self, Layer},
-    trust,
+    trust, wingman,
 };
 use crate::{Error, project::Project};
 
@@ -21,15 +21,19 @@ pub(crate) fn load(
     environment: &Environment,
     project: &Project,
 ) -> Result<(Config, Vec<String>), Error> {
-    let user = match environment.absolute_folder("XDG_CONFIG_HOME", ".config") {
+    let mut user = match environment.absolute_folder("XDG_CONFIG_HOME", ".config") {
         Some(base) => merge(files, base.join("opencode"), base.join("opencode"), base.join("kasper"))?,
         None => Layer::default(),
     };
+    let mut notices = Vec::new();
+    for (key, value) in wingman::settings(environment, &mut notices) {
+        user.settings.entry(key.into()).or_insert((value, Place::default()));
+    }
     let mut wished = merge(files, project.root.clone(), project.root.join(".opencode"), project.root.clone())?;
     let project_model = wished.settings.remove("model").and_then(|(model, _)| Some(model.as_str()?.to_owned()));
 
     let stays_inside = |state_dir: &str| project.resolve_state_dir(files, environment, state_dir).1;
-    let (mut settings, mut notices) = (user.settings.clone(), Vec::new());
+    let mut settings = user.settings.clone();
     for (key, (value, place)) in wished.settings {
         match trust::objection(&key, &value, &user, stays_inside) {
             Some(objection) => notices.push(ignored(&place, &key, objection)),
@@ -47,7 +51,10 @@ pub(crate) fn load(
     let checks = wished.checks.into_iter().chain(own_checks).collect();
 
     let disabled_at = settings.get("enabled").filter(|(value, _)| *value == false).map(|(_, place)| place.clone());
-    let merged = Value::Object(settings.into_iter().map(|(key, (value, _))| (key, value)).collect());
+    let mut merged = json!({});
+    for (key, (value, _)) in settings {
+        *key.split('.').fold(&mut merged, |outer, inner| &mut outer[inner]) = value;
+    }
     let config: Config = serde_json::from_value(merged).map_err(|error| Error::Usage(error.to_string()))?;
     let auto_update_chosen = user.settings.contains_key("auto_update");
     Ok((Config { checks, disabled_at, auto_update_chosen, project_model, ..config }, notices))

@@ -15,15 +15,25 @@ pub(super) fn objection(
     const LOOSEN: &str = "loosen a safeguard that you set";
     let own = user.settings.get(key).map(|(own, _)| own);
     let above = |limit: &Value| rank(wished) > rank(limit);
+    let own_or_default = || {
+        let defaults = serde_json::to_value(Config::default()).unwrap_or_default();
+        own.unwrap_or(key.split('.').fold(&defaults, |outer, inner| &outer[inner])).clone()
+    };
     match key {
         "judge" => Some("name a judge"),
         "state_dir" if !wished.as_str().is_none_or(stays_inside) => Some("keep the store outside itself"),
-        "max_score_input_chars" | "max_agent_guidance_chars" => {
-            let defaults = serde_json::to_value(Config::default()).unwrap_or_default();
-            above(own.unwrap_or(&defaults[key])).then_some(RAISE)
-        }
+        "max_score_input_chars"
+        | "max_agent_guidance_chars"
+        | "loops.maxSessions"
+        | "loops.maxObservations"
+        | "loops.maxEpisodesPerSession"
+        | "loops.maxInterventionsPerEpisode"
+        | "loops.maxInterventionsPerWindow" => above(&own_or_default()).then_some(RAISE),
+        "loops.cooldownMs" | "loops.interventionWindowMs" => (rank(wished) < rank(&own_or_default())).then_some(RAISE),
         "scoring_retries" | "scoring_timeout_ms" | "detail_level" => own.is_some_and(above).then_some(RAISE),
-        "enabled" | "auto_update" => own.is_some_and(above).then_some(LOOSEN),
+        "enabled" | "auto_update" | "loops.enabled" | "loops.mode" | "loops.experimentalInject" => {
+            own.is_some_and(above).then_some(LOOSEN)
+        }
         "strict_sanitize" | "min_observations_for_update" => {
             own.is_some_and(|own| rank(wished) < rank(own)).then_some(LOOSEN)
         }
@@ -47,7 +57,11 @@ pub(super) fn answers(own: &CheckConfig, wished: &CheckConfig) -> bool {
 fn rank(value: &Value) -> u64 {
     match value {
         Value::Bool(on) => u64::from(*on),
-        Value::String(level) => u64::from(level == "standard") + 2 * u64::from(level == "thorough"),
+        Value::String(level) => match level.as_str() {
+            "standard" | "notify" => 1,
+            "thorough" | "inject" => 2,
+            _ => 0,
+        },
         number => number.as_u64().unwrap_or_default(),
     }
 }

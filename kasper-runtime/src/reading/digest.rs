@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use kasper_core::{
     Fingerprint, Timestamp,
-    engines::{Correction, SavedState},
+    engines::{Correction, Nudge, SavedState},
     session::{Counts, SessionInfo, Step, Tokens},
 };
 use kasper_hosts::{Cursor, Damage, Log};
-use kasper_report::LoopReport;
+use kasper_report::EpisodeReport;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -41,7 +41,8 @@ pub(crate) struct Found {
     pub last_step: Step,
     pub counts: Counts,
     pub tokens: Tokens,
-    pub loops: Vec<LoopReport>,
+    pub nudges: Vec<Nudge>,
+    pub episodes: Vec<EpisodeReport>,
     pub corrections: Vec<Correction>,
     pub tallies: BTreeMap<Fingerprint, Tally>,
     pub context: Excerpts,

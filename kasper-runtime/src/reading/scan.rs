@@ -8,12 +8,12 @@ use std::{
 
 use kasper_core::{
     Fingerprint,
-    engines::{Correction, Loop, Observer},
+    engines::{Correction, Key, Loop, Observer},
     redact,
     session::{Channel, Event, EventKind, HarnessKind, SessionInfo, Sink},
 };
 use kasper_hosts::{Log, Sources};
-use kasper_report::{LoopReport, RulesSource, Unread};
+use kasper_report::{EpisodeReport, RulesSource, Unread};
 use kasper_store::CachedLog;
 
 use super::{
@@ -29,7 +29,7 @@ use crate::{
 };
 
 /// Changes whenever this file would make another digest of the same findings.
-const VERSION: &str = "scan 2";
+const VERSION: &str = "scan 3";
 const MAX_TURNS: usize = 1000;
 const TURN_CHARS: usize = 1000;
 const TITLE_CHARS: usize = 100;
@@ -56,6 +56,7 @@ pub(super) struct Scanner<'a> {
     pub chronicle: &'a Chronicle,
     pub home: Option<PathBuf>,
     version: Fingerprint,
+    key: Key,
 }
 
 impl<'a> Scanner<'a> {
@@ -65,7 +66,7 @@ impl<'a> Scanner<'a> {
             [engines.loops.version(), engines.learner.version(), format!("{VERSION} {}", kasper_hosts::VERSION)];
         let version = versions.iter().fold(library.version(), Fingerprint::and);
         let home = kasper.ports.environment.home();
-        Self { sources: kasper.ports.sources(), engines, library, chronicle, home, version }
+        Self { sources: kasper.ports.sources(), engines, library, chronicle, home, version, key: kasper.ports.key }
     }
 
     /// Whether `digest` was made by these engines, under the rules that are now known to have been in force.
@@ -104,7 +105,7 @@ impl<'a> Scanner<'a> {
         let (found, mut detail) = earlier.map(|(digest, detail)| (digest.found, detail)).unwrap_or_default();
         let in_force = InForce::new(self, reader.host(), log.modified, std::mem::take(&mut detail.rules));
         let mut pass = Pass {
-            loops: self.engines.loops.watch(&detail.loops)?,
+            loops: self.engines.loops.watch(&detail.loops, self.key)?,
             rules: Hearing::new(in_force, delegated, inheritance),
             corrections: self.engines.learner.watch(&detail.corrections)?,
             inheritance,
@@ -163,10 +164,7 @@ impl Sink for Pass<'_> {
             return;
         }
         self.count(event);
-        for found in loops {
-            self.detail.recent.keep_around(found.step, &mut self.found.context);
-            self.found.loops.push(LoopReport { call: self.detail.recent.call_at(found.call_step), found });
-        }
+        loops.into_iter().for_each(|found| self.keep_loop(found));
         for correction in corrections {
             self.detail.recent.keep_around(correction.step, &mut self.found.context);
             self.found.corrections.push(correction);
@@ -212,6 +210,25 @@ impl Pass<'_> {
                 }
             }
             _ => {}
+        }
+    }
+
+    fn keep_loop(&mut self, found: Loop) {
+        let Found { episodes, nudges, context, .. } = &mut self.found;
+        match found {
+            Loop::Began(episode) => {
+                self.detail.recent.keep_around(episode.step, context);
+                episodes.push(EpisodeReport { call: self.detail.recent.call_at(episode.call_step), episode });
+            }
+            // One that began in a fork's copied history is not among these.
+            Loop::Grew(extent) => {
+                if let Some(last) =
+                    episodes.last_mut().filter(|last| last.episode.extent.first_step == extent.first_step)
+                {
+                    last.episode.extent = extent;
+                }
+            }
+            Loop::Nudge(nudge) => nudges.push(nudge),
         }
     }
 

@@ -1,0 +1,27 @@
+//! A call that succeeds is made again and again, with the same result and nothing new in between.
+//!
+//! Running a check after each change is no repeat, however often it says "ok".
+
+use super::{Repeats, Signal};
+use crate::{
+    history::{Attempt, History},
+    progress::Gain,
+};
+
+const WINDOW: usize = 20;
+const ENOUGH: u32 = 4;
+
+pub(super) const SIGNAL: Signal = Signal {
+    kind: "repeated_success",
+    advice: "The same call keeps succeeding with the same result, so repeating it tells you nothing. If you expected a \
+             change, find out why it has no effect. Otherwise move on to the next step.",
+    free: 1,
+    count,
+};
+
+fn count(latest: &Attempt, history: &History) -> Option<Repeats> {
+    let is_new_change = |attempt: &Attempt| attempt.changes() && attempt.gain == Gain::Progress;
+    let unchanged = history.open(WINDOW).take_while(|attempt| attempt.same_exchange(latest) || !is_new_change(attempt));
+    let same = unchanged.filter(|attempt| attempt.same_exchange(latest));
+    Repeats::of(same, latest, ENOUGH).filter(|_| latest.changes())
+}

@@ -1,0 +1,28 @@
+//! Near-identical calls get the same answer: only a flag, a number or an argument that does not matter has changed.
+//!
+//! An empty answer about a new subject is information, and does not count.
+
+use super::{Repeats, Signal};
+use crate::{
+    history::{Attempt, History},
+    perceive::Class,
+};
+
+const WINDOW: usize = 16;
+const ENOUGH: u32 = 9;
+
+pub(super) const SIGNAL: Signal = Signal {
+    kind: "same_answer",
+    advice: "Small variations of one call keep returning the same answer. Take that answer as true, and work out what \
+             follows from it, instead of asking again.",
+    free: 3,
+    count,
+};
+
+fn count(latest: &Attempt, history: &History) -> Option<Repeats> {
+    let is_echo = |attempt: &&Attempt| {
+        matches!(attempt.class(), Class::Run | Class::Look) && attempt.gain.is_futile() && attempt.failure().is_none()
+    };
+    let since_edit = history.open(WINDOW).take_while(|attempt| attempt.class() != Class::Edit);
+    Repeats::of(since_edit.filter(is_echo).filter(|attempt| attempt.same_result(latest)), latest, ENOUGH)
+}
