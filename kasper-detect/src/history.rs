@@ -23,6 +23,8 @@ pub(crate) struct Attempt {
     pub is_retry: bool,
     /// Whether the agent waited before it.
     pub after_wait: bool,
+    /// Calls that were made with no result between them have the same number.
+    pub batch: u32,
     /// The session as it stood just before.
     pub start: Meter,
 }

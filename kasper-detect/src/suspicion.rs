@@ -41,14 +41,18 @@ impl Suspicion {
     /// The signs at the end of `history`. There are none unless the latest attempt lacked progress.
     pub fn of(history: &History) -> Self {
         let Some(latest) = history.back().next() else { return Self::default() };
-        let sign = |&(signal, weight): &(&'static Signal, f32)| {
+        let sign = |(signal, weight): (&'static Signal, f32)| {
             let repeats = (signal.count)(latest, history)?;
             let floor = if repeats.is_enough() { ENOUGH * repeats.share } else { 0.0 };
-            let sign =
-                Sign { kind: signal.kind, points: 0.0, excess: repeats.count.saturating_sub(signal.free), floor };
+            let sign = Sign {
+                kind: signal.kind,
+                points: 0.0,
+                excess: repeats.count.saturating_sub(signal.free_repeats),
+                floor,
+            };
             Some((signal, repeats, Sign { points: sign.points_at(weight), ..sign }))
         };
-        Self(signals::relevant(latest, history).iter().filter_map(sign).collect())
+        Self(signals::relevant(latest, history).filter_map(sign).collect())
     }
 
     pub fn signs(&self) -> impl Iterator<Item = Sign> {

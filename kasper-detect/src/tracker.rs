@@ -32,16 +32,15 @@ pub(crate) struct Tracker {
     pending: VecDeque<Pending>,
     /// How many words the agent's last remark restated. `None` once it has acted on it.
     restated: Option<u8>,
-    /// When the last result came, and which batch of calls it was of.
-    last_result: Option<(Meter, u32)>,
-    /// Counts results. Calls that are made between the same two are a batch.
+    /// When the last result came.
+    last_result: Option<Meter>,
+    /// Counts results, and so numbers the batches of calls.
     results: u32,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Pending {
     id: Print,
-    batch: u32,
     attempt: Attempt,
 }
 
@@ -60,23 +59,24 @@ impl Tracker {
     pub fn called(&mut self, call: &ToolCall<'_>, start: Meter) {
         let id = self.memory.print([&*call.id]);
         let question = Question::of(call, &mut self.memory);
-        let silence = self.last_result.and_then(|(ended, _)| start.millis_since(&ended));
+        let silence = self.last_result.and_then(|ended| start.millis_since(&ended));
         let after_wait = question.waits || silence.is_some_and(|millis| millis >= WAIT_MILLIS);
         let restated_words = self.restated.take().unwrap_or_default();
         if self.pending.len() >= MAX_PENDING {
             self.pending.pop_front();
         }
-        let attempt = Attempt { question, restated_words, after_wait, start, ..Attempt::default() };
-        self.pending.push_back(Pending { id, batch: self.results, attempt });
+        let attempt =
+            Attempt { question, restated_words, after_wait, batch: self.results, start, ..Attempt::default() };
+        self.pending.push_back(Pending { id, attempt });
     }
 
     /// The attempt that `result` completes, unless it says nothing about how the agent is getting on.
     pub fn ended(&mut self, result: &ToolResult<'_>, now: Meter) -> Option<Attempt> {
         let id = self.memory.print([&*result.call]);
-        let Pending { batch, mut attempt, .. } =
+        let Pending { mut attempt, .. } =
             self.pending.remove(self.pending.iter().rposition(|pending| pending.id == id)?)?;
         self.results = self.results.wrapping_add(1);
-        let same_batch = self.last_result.replace((now, batch)).is_some_and(|(_, last)| last == batch);
+        self.last_result = Some(now);
         if result.status == Status::Stopped {
             return None;
         }
@@ -84,13 +84,9 @@ impl Tracker {
         attempt.answer = Answer::of(result, &attempt.question, recent, &mut self.memory);
         attempt.after_wait |= attempt.answer.is_unfinished && now.millis_since(&attempt.start) >= Some(BLOCKING_MILLIS);
         // Calls that were sent together fail together, and the agent has seen none of it yet.
-        let fails_alike = same_batch
-            && attempt.failure().is_some()
-            && self
-                .history
-                .back()
-                .next()
-                .is_some_and(|last| last.family() == attempt.family() && !last.same_call(&attempt));
+        let mut batch = self.history.back().take_while(|earlier| earlier.batch == attempt.batch);
+        let fails_alike = attempt.failure().is_some()
+            && batch.any(|earlier| earlier.family() == attempt.family() && !earlier.same_call(&attempt));
         (!fails_alike && attempt.family() != Some(Family::Cancelled)).then_some(attempt)
     }
 
@@ -104,7 +100,7 @@ impl Tracker {
     /// Takes the host's answer to a reply that had no call.
     pub fn rejected(&mut self, text: &Text<'_, Harness>, start: Meter) -> Option<Attempt> {
         let words = self.restated.take().unwrap_or_default();
-        perceive::is_rejection(text, &mut self.memory).then(|| without_call(Class::Unparsed, words, start))
+        perceive::is_rejection(text).then(|| without_call(Class::Unparsed, words, start))
     }
 
     /// Weighs `attempt`, and adds it to a history of at most `limit`.

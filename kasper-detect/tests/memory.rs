@@ -10,7 +10,7 @@ use peak_alloc::PeakAlloc;
 #[global_allocator]
 static ALLOCATOR: PeakAlloc = PeakAlloc;
 
-/// Five events of one endless request: a remark, a call that never ends, and a call with its result and some noise.
+/// Five events of one endless request: a remark, a call that never ends, a call with its result, and the end of a turn.
 fn lap(number: u32) -> [EventKind<'static>; 5] {
     let call = |id: String, command: String| {
         let action = Action::Shell { command: command.into(), cwd: None };
@@ -35,11 +35,10 @@ fn memory_is_flat_over_a_million_events() {
         let events = laps.flat_map(|number| lap(number).map(|kind| Event::new(number, kind)));
         let found: usize = events.map(|event| watcher.observe(&event).len()).sum();
         assert!(found > 0);
-        (ALLOCATOR.current_usage(), serde_json::to_string(&watcher.save()).unwrap().len())
+        ALLOCATOR.current_usage()
     };
-    let (early, _) = run(0..20_000);
-    let (late, saved) = run(20_000..200_000);
+    let early = run(0..20_000);
+    let late = run(20_000..200_000);
     // The regex library fills its bounded caches as it goes. One byte kept for each event would be 900 kB.
     assert!(late <= early + 128 * 1024, "{early} bytes grew to {late}");
-    assert!(saved < 48 * 1024, "{saved} bytes are saved");
 }

@@ -71,10 +71,19 @@ fn a_growing_log_gives_what_reading_it_whole_gives() {
     let whole =
         transcript::lines("a", &sandbox.project, 1, &format!("{CORRECTED}\n{}", "fail: npm test => no\n".repeat(6)));
     let log = sandbox.log_path(&sandbox.project, "a");
+    let mut nudged = Vec::new();
     for end in (300..whole.len()).step_by(300).chain([whole.len()]) {
         sandbox.write(&log, &whole[..end]);
-        sandbox.run("audit");
+        nudged.push((
+            whole[..end].matches('\n').count(),
+            sandbox.json("audit")["sessions"][0]["loops"][0]["step"].clone(),
+        ));
     }
+    // The nudge comes with its own line, and stays whatever follows.
+    assert!(
+        nudged.iter().all(|(lines, step)| *step == if *lines >= 17 { json!(17) } else { Value::Null }),
+        "{nudged:?}"
+    );
     let resumed = sandbox.json("audit");
     sandbox.run("reset --force");
     assert_eq!(resumed, sandbox.json("audit"));

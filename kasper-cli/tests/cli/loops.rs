@@ -27,8 +27,9 @@ fn each_episode_is_shown_with_its_cost_and_outlives_its_log() {
     let step = |id: u32| {
         let result = json!({ "content": "503 Service Unavailable" });
         let call = json!({ "function_name": "fetch_docs", "arguments": { "topic": "carts" } });
-        let metrics = json!({ "prompt_tokens": 9000, "completion_tokens": 50 });
-        json!({ "step_id": id, "source": "agent", "tool_calls": [call], "observation": { "results": [result] }, "metrics": metrics })
+        let (metrics, seen) =
+            (json!({ "prompt_tokens": 9000, "completion_tokens": 50 }), json!({ "results": [result] }));
+        json!({ "step_id": id, "source": "agent", "tool_calls": [call], "observation": seen, "metrics": metrics })
     };
     let run =
         json!({ "schema_version": "ATIF-v1.7", "session_id": "b", "steps": (1..=12).map(step).collect::<Vec<_>>() });
@@ -74,10 +75,10 @@ fn wingmans_variables_hold_unless_an_option_is_set() {
 #[test]
 fn a_project_cannot_make_nudges_louder_or_more_frequent() {
     let sandbox = stuck();
-    sandbox.write(USER_CONFIG, r#"{ "loops": { "mode": "shadow" } }"#);
+    sandbox.write(USER_CONFIG, r#"{ "loops": { "mode": "shadow", "threshold": 9 } }"#);
     sandbox.write(
         "kasper.jsonc",
-        "{ \"loops\": {\n\"mode\": \"inject\",\n\"cooldownMs\": 0,\n\"maxInterventionsPerWindow\": 9 } }",
+        "{ \"loops\": {\n\"mode\": \"inject\",\n\"cooldownMs\": 0,\n\"maxInterventionsPerWindow\": 9,\n\"threshold\": 1 } }",
     );
     let (found, warnings) = nudges(&sandbox, &[]);
     assert_eq!(found, json!([[17, "shadow"]]));
@@ -87,9 +88,10 @@ fn a_project_cannot_make_nudges_louder_or_more_frequent() {
 #[test]
 fn a_bad_option_is_named_with_its_line() {
     let sandbox = Sandbox::new();
-    let errors = [r#""cooldown_ms": 5"#, r#""threshold": 0"#, r#""mode": "loud""#].map(|option| {
-        sandbox.write("kasper.jsonc", format!("{{ \"loops\": {{\n{option} }} }}"));
-        sandbox.fail("audit")
-    });
+    let errors = [r#""cooldown_ms": 5"#, r#""threshold": 0"#, r#""mode": "loud""#, r#""mode": { "inject": null }"#]
+        .map(|option| {
+            sandbox.write("kasper.jsonc", format!("{{ \"loops\": {{\n{option} }} }}"));
+            sandbox.fail("audit")
+        });
     snapshot!(errors.concat());
 }

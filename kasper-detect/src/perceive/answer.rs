@@ -60,7 +60,7 @@ impl Answer {
         let is_plainly_news =
             question.new_subject && unread.bytes > LONG_BYTES && !recent.any(|earlier| earlier.has_size_of(&unread));
         match (status(result, question), question.class) {
-            (Status::Succeeded, Class::Edit) => Self::default(),
+            (Status::Succeeded, Class::Edit) | (Status::Succeeded | Status::Unknown, Class::Ask) => Self::default(),
             (Status::Succeeded, _) | (Status::Unknown, Class::Look) if is_plainly_news => unread,
             (status, _) => Self::read(&result.output, status, question, memory),
         }
@@ -85,7 +85,10 @@ impl Answer {
             is_empty,
             is_substantial,
             is_opaque: failure.is_none() && shows_nothing,
-            is_unfinished: !question.new_subject && bytes <= STATUS_BYTES && UNFINISHED.is_match(&text),
+            is_unfinished: !question.new_subject
+                && bytes <= STATUS_BYTES
+                && UNFINISHED.is_match(&text)
+                && failure::first_error_line(&text).is_none(),
         }
     }
 

@@ -52,7 +52,7 @@ static COUNT: LazyLock<Regex> = LazyLock::new(|| {
 /// One failure.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Failure {
-    /// Of the error, the frame above it and all that follows, without line numbers.
+    /// Of the error, the frame above it and all that follows, without line numbers, and of the count.
     pub error: Print,
     /// The same without the frame, so that one mistake in several places has one.
     pub message: Print,
@@ -93,14 +93,16 @@ impl Failure {
             return None;
         }
 
+        let count = count(text);
         let print = |start: Option<usize>| match text.trim_ascii() {
             // Two commands that fail without a word have nothing in common.
             [] => question.print,
-            _ => print_report(&text[start.unwrap_or(0)..], memory),
+            _ => memory
+                .print([print_report(&text[start.unwrap_or(0)..], memory).bytes(), count.unwrap_or(0).to_le_bytes()]),
         };
         let report = start.filter(|&start| lines(&text[start..]).next().is_some_and(|line| !VERDICT.is_match(line)));
         let (error, message) = (print(report.map(|start| with_frame(text, start))), print(report));
-        Some(Self { error, message, family: Family::of(opening(&text[start.unwrap_or(0)..])), count: count(text) })
+        Some(Self { error, message, family: Family::of(opening(&text[start.unwrap_or(0)..])), count })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::bytes::{Regex, RegexSet, RegexSetBuilder};
+use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::compile;
@@ -25,53 +25,36 @@ pub(crate) enum Family {
     Other,
 }
 
-/// The first that matches holds.
-const FAMILIES: [(Family, &str); 8] = [
-    (Family::Cancelled, r"sibling tool call|cancelled: parallel tool call"),
-    (
-        Family::Malformed,
-        r"InputValidationError|invalid (?:arguments|parameters|input for tool)|(?:no such|unavailable|unknown) tool",
-    ),
-    (
-        Family::Permission,
-        concat!(
-            r"permission ?(?:denied|error)|insufficient permission|not permitted|access (?:is )?denied",
-            r"|unauthori[sz]ed|forbidden|EACCES|authentication failed"
-        ),
-    ),
-    (
-        Family::Connection,
-        r"connection (?:refused|reset|closed)|ECONN|could not resolve host|unreachable|failed to connect",
-    ),
-    (Family::Timeout, r"timed out|timeout|deadline exceeded"),
-    (Family::Syntax, r"syntax|indentation|parse error|unexpected (?:token|EOF)"),
-    (
-        Family::NotFound,
-        concat!(
-            r"no such|not found|not exist|(?:cannot|could not|can't) (?:find|import)|no module named",
-            r"|ENOENT|no (?:results|match)"
-        ),
-    ),
-    (Family::Type, r"TypeError|AttributeError|mismatched types|\bTS\d{4}|undefined|not defined"),
+/// The words of each family, in lower case and between bars. The first that matches holds.
+const FAMILIES: &[(Family, &str)] = &[
+    (Family::Cancelled, "sibling tool call|cancelled: parallel tool call"),
+    (Family::Malformed, "inputvalidationerror|invalid arguments|invalid parameters|invalid input for tool"),
+    (Family::Malformed, "no such tool|unavailable tool|unknown tool"),
+    (Family::Permission, "permission denied|permissionerror|insufficient permission|not permitted|eacces"),
+    (Family::Permission, "access denied|access is denied|unauthori|forbidden|authentication failed"),
+    (Family::Connection, "connection refused|connection reset|connection closed|econn|unreachable"),
+    (Family::Connection, "could not resolve host|failed to connect"),
+    (Family::Timeout, "timed out|timeout|deadline exceeded"),
+    (Family::Syntax, "syntax|indentation|parse error|unexpected token|unexpected eof"),
+    (Family::NotFound, "no such|not found|not exist|not find|can't find|not import|no module named|enoent"),
+    (Family::NotFound, "no results|no match"),
+    (Family::Type, "typeerror|attributeerror|mismatched types|error ts|undefined|not defined"),
 ];
-
-static FAMILY: LazyLock<RegexSet> = LazyLock::new(|| {
-    let patterns = FAMILIES.map(|(_, pattern)| pattern);
-    RegexSetBuilder::new(patterns).unicode(false).case_insensitive(true).build().expect("the patterns are constant")
-});
 
 static OUTAGE: LazyLock<Regex> = LazyLock::new(|| {
     compile(concat!(
         r"(?i)(?:service|temporarily|currently) (?:is )?unavailable|too many requests|bad gateway|gateway time-?out",
-        r"|rate[ _-]?limit(?:ed|_error| (?:exceeded|reached))|overloaded(?:_error|\W*$)|quota exceeded",
-        r"|(?:http\S*|status|code|error|returned)\W{1,4}(?:429|50[234]|529)\b",
+        r"|(?:http\S*|status|code|error|returned)\W{1,4}(?:429|50[234]|529)\b|(?:rate_limit|overloaded)_error",
+        r"|\brate limit (?:exceeded|reached)|quota exceeded|overloaded\W*$|(?:^|: |are )rate[ -]limited\b",
     ))
 });
 
 impl Family {
     /// The family of an error's `text`. An outage is told apart before, by [`is_outage`].
     pub(super) fn of(text: &[u8]) -> Self {
-        FAMILY.matches(text).iter().next().map_or(Self::Other, |index| FAMILIES[index].0)
+        let text = String::from_utf8_lossy(text).to_ascii_lowercase();
+        let found = FAMILIES.iter().find(|(_, words)| words.split('|').any(|word| text.contains(word)));
+        found.map_or(Self::Other, |(family, _)| *family)
     }
 }
 

@@ -1,6 +1,6 @@
 //! What differs between two runs that ended alike. Other numbers stay, since they may be the answer.
 
-use std::{borrow::Cow, sync::LazyLock};
+use std::{borrow::Cow, ops::Range, sync::LazyLock};
 
 use regex::bytes::Regex;
 
@@ -33,12 +33,32 @@ static POSITION: LazyLock<Regex> =
 
 pub(super) fn without_noise(text: &[u8], source: Source) -> Cow<'_, [u8]> {
     if source != Source::Files || text.len() <= 2 * MARGIN_BYTES {
-        return NOISE.replace_all(text, b"");
+        return masked(text);
     }
     // A file's own text has no noise. What the tool adds stands above or below it.
     let (head, rest) = text.split_at(MARGIN_BYTES);
     let (body, tail) = rest.split_at(rest.len() - MARGIN_BYTES);
-    [&NOISE.replace_all(head, b""), body, &NOISE.replace_all(tail, b"")].concat().into()
+    [&masked(head), body, &masked(tail)].concat().into()
+}
+
+fn masked(text: &[u8]) -> Cow<'_, [u8]> {
+    let (mut kept, mut done) = (Vec::new(), 0);
+    for noise in NOISE.find_iter(text).filter(|noise| !is_compared(text, noise.range())) {
+        kept.extend_from_slice(&text[done..noise.start()]);
+        done = noise.end();
+    }
+    if done == 0 { text.into() } else { [&kept, &text[done..]].concat().into() }
+}
+
+/// Whether the value at `place` is what a check is about, as in "got 0x4f2a9c" or "900 ms exceeds the budget".
+fn is_compared(text: &[u8], place: Range<usize>) -> bool {
+    let before = text[..place.start].trim_ascii_end();
+    let before = before.strip_suffix(b":").unwrap_or(before);
+    let ends_in = |word: &&str| {
+        before.len().checked_sub(word.len()).is_some_and(|at| before[at..].eq_ignore_ascii_case(word.as_bytes()))
+    };
+    ["got", "received", "actual", "left", "was"].iter().any(ends_in)
+        || [" exceeds", " > ", " != ", " is over"].iter().any(|word| text[place.end..].starts_with(word.as_bytes()))
 }
 
 pub(super) fn without_positions(text: &[u8]) -> Cow<'_, [u8]> {

@@ -73,7 +73,7 @@ pub(crate) struct Question {
     pub print: Print,
     /// The first change that an edit makes, where the log spells it out.
     pub change: Option<Change>,
-    /// Whether it has a word that no call had before. Flags and bare numbers are no words.
+    /// Whether it has a word that no call had before. Flags are no words, and nor are numbers other than ids.
     pub new_subject: bool,
     pub waits: bool,
     pub hides_exit: bool,
@@ -137,11 +137,25 @@ impl Question {
             let word = if class == Class::Look { word.trim_end_matches(|c: char| c.is_ascii_digit()) } else { word };
             if !word.starts_with('-') && word.contains(char::is_alphabetic) {
                 question.new_subject |= memory.learn(memory.print(["word", word]));
-                question.about_time |= ABOUT_TIME.contains(&word);
+            }
+        }
+        // Whole arguments, so that no part of a path is among them.
+        let arguments = subject.split(|c: char| c.is_whitespace() || "=;|('\"".contains(c));
+        for (before, argument) in [""].into_iter().chain(arguments.clone()).zip(arguments) {
+            question.about_time |= ABOUT_TIME.contains(&argument.trim_start_matches(['-', '.', '/']));
+            if is_id(before, argument) {
+                question.new_subject |= memory.learn(memory.print(["word", argument]));
             }
         }
         question
     }
+}
+
+/// Whether `argument` is a number that names a thing, as in `issue_id=7` or `gh pr close 412`, rather than a setting.
+fn is_id(before: &str, argument: &str) -> bool {
+    let is_label = ["id", "Id", "ID", "number", "Number"].iter().any(|label| before.ends_with(label));
+    let is_verb = ["close", "delete", "kill", "merge", "remove", "rm", "stop", "view"].contains(&before);
+    (is_label || is_verb) && argument.parse::<u64>().is_ok()
 }
 
 /// `text`, redacted. Of a very long one only the ends are kept, and its length.

@@ -8,17 +8,21 @@ use kasper_core::{
 };
 use regex::bytes::Regex;
 
-use super::{Memory, compile};
+use super::{Memory, compile, lines};
 
 const COMPARED_BYTES: usize = 512;
 
-static ABOUT_FORM: LazyLock<Regex> =
-    LazyLock::new(|| compile(r"(?i)\b(?:format|pars(?:e|ed|ing)|invalid|malformed|valid JSON|actions?|tool calls?)\b"));
+static ABOUT_FORM: LazyLock<Regex> = LazyLock::new(|| {
+    compile(concat!(
+        r"(?i)\b(?:format|pars(?:e|ed|ing)|invalid|malformed|valid JSON|actions?|tool (?:calls?|use)|use a tool",
+        r"|(?:your|previous|last) (?:reply|response|message)|please|try again)\b",
+    ))
+});
 
 /// How many words `text` has, if each of its sentences has been said before, whatever the case and punctuation.
 /// Otherwise 0. Code blocks do not count.
 pub(crate) fn restated_words(text: &Text<'_, Agent>, memory: &mut Memory) -> u8 {
-    let ends = text.ends(COMPARED_BYTES);
+    let (bytes, ends) = (text.stored_len(), text.ends(COMPARED_BYTES));
     let text = redact(&ends);
     let prose = text.split("```").step_by(2);
     let (mut words, mut has_news, mut letters) = (0, false, Vec::new());
@@ -30,13 +34,12 @@ pub(crate) fn restated_words(text: &Text<'_, Agent>, memory: &mut Memory) -> u8 
         );
         has_news |= !letters.is_empty() && memory.learn(memory.print([b"said", &letters[..]]));
     }
+    // The size stands for the part that was left out.
+    has_news |= bytes > COMPARED_BYTES && memory.learn(memory.print([&b"size"[..], bytes.to_string().as_bytes()]));
     if has_news { 0 } else { u8::try_from(words).unwrap_or(u8::MAX) }
 }
 
-/// Whether `text` is about a reply's form, or is a stock answer. Some logs leave the call out and keep its result.
-pub(crate) fn is_rejection(text: &Text<'_, Harness>, memory: &mut Memory) -> bool {
-    let ends = text.ends(COMPARED_BYTES);
-    let text = redact(&ends);
-    let is_stock = !memory.learn(memory.print(["rejected", &text]));
-    is_stock || text.lines().next().is_some_and(|line| ABOUT_FORM.is_match(line.as_bytes()))
+/// Whether `text` is about a reply's form. Some logs leave a call out and keep its result.
+pub(crate) fn is_rejection(text: &Text<'_, Harness>) -> bool {
+    lines(text.head(COMPARED_BYTES).as_bytes()).next().is_some_and(|line| ABOUT_FORM.is_match(line))
 }

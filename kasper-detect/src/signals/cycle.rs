@@ -13,7 +13,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "cycle",
     advice: "You have gone through the same few steps several times, with the same results. Another lap will end the \
              same way. Say what those results rule out, and take a step that you have not tried.",
-    free: 1,
+    free_repeats: 1,
     count,
 };
 

@@ -14,7 +14,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "edit_revert",
     advice: "You keep changing the same text back and forth, so neither version is the fix. Work out what each one \
              breaks, and make one change that satisfies both, or ask the user which matters.",
-    free: 2,
+    free_repeats: 2,
     count,
 };
 

@@ -15,7 +15,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "error_family",
     advice: "Your attempts keep failing for the same kind of reason. Look for the common cause, such as the working \
              folder, a missing dependency or your access, before you try the next one.",
-    free: 2,
+    free_repeats: 2,
     count,
 };
 
@@ -31,5 +31,5 @@ fn count(latest: &Attempt, history: &History) -> Option<Repeats> {
         .take_while(|attempt| !attempt.changes())
         .filter(|attempt| attempt.gain.is_futile())
         .filter(is_kin);
-    Repeats::or(Repeats::of(in_a_row, latest, ENOUGH_IN_A_ROW), failures.filter(is_kin), latest)
+    Repeats::close_or_scattered(Repeats::of(in_a_row, latest, ENOUGH_IN_A_ROW), failures.filter(is_kin), latest)
 }

@@ -14,7 +14,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "failing_edit",
     advice: "Your edits keep failing, so the file is probably not as you remember it. Read that part again, copy its \
              current text and indentation exactly, and make one small change, or rewrite the whole block.",
-    free: 1,
+    free_repeats: 1,
     count,
 };
 
@@ -23,5 +23,5 @@ fn count(latest: &Attempt, history: &History) -> Option<Repeats> {
     let has_failed = |attempt: &&Attempt| attempt.failure().is_some();
     let edits = history.open(WINDOW).filter(|attempt| attempt.class() == Class::Edit);
     let in_a_row = edits.clone().take_while(has_failed).filter(|attempt| file(attempt) == file(latest));
-    Repeats::or(Repeats::of(in_a_row, latest, ENOUGH_IN_A_ROW), edits.filter(has_failed), latest)
+    Repeats::close_or_scattered(Repeats::of(in_a_row, latest, ENOUGH_IN_A_ROW), edits.filter(has_failed), latest)
 }

@@ -13,7 +13,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "low_progress",
     advice: "Many of your recent steps brought nothing new. Take stock: say what you know and what has failed, then \
              test a different hypothesis. Keep working, and ask the user only if you are blocked.",
-    free: 1,
+    free_repeats: 1,
     count,
 };
 

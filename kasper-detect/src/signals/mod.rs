@@ -25,8 +25,7 @@ use crate::{
 
 /// Every signal, with the points for each repeat beyond its free ones. `fit-loops` in `benches` fits those.
 ///
-/// Where several describe a loop, the earliest here names it. The first two are no fault of the agent's, and the last is
-/// the most general.
+/// Where several describe a loop, the earliest here names it. The last is the most general.
 const SIGNALS: [(&Signal, f32); 15] = [
     (&outage::SIGNAL, 0.5),
     (&polling::SIGNAL, 0.5),
@@ -51,16 +50,17 @@ pub(crate) struct Signal {
     /// What the agent is told.
     pub advice: &'static str,
     /// How many repeats are ordinary work, and give no points.
-    pub free: u32,
+    pub free_repeats: u32,
     /// Counts, given the latest attempt and the history that ends in it.
     pub count: fn(&Attempt, &History) -> Option<Repeats>,
 }
 
 /// The signals that may speak about `latest`. An agent that waits, or meets an outage, is not told that it is wrong.
-pub(crate) fn relevant(latest: &Attempt, history: &History) -> &'static [(&'static Signal, f32)] {
-    match latest.gain {
-        gain if gain == Gain::Waiting || outage::explains(latest, history) => &SIGNALS[..2],
-        gain if gain.is_futile() => &SIGNALS,
-        _ => &[],
-    }
+pub(crate) fn relevant(latest: &Attempt, history: &History) -> impl Iterator<Item = (&'static Signal, f32)> {
+    let is_blameless = latest.gain == Gain::Waiting || outage::explains(latest, history);
+    let is_futile = latest.gain.is_futile();
+    SIGNALS.into_iter().filter(move |(signal, _)| match is_blameless {
+        true => [outage::SIGNAL.kind, polling::SIGNAL.kind].contains(&signal.kind),
+        false => is_futile,
+    })
 }

@@ -16,7 +16,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "polling",
     advice: "You have checked the same status many times, and it has not changed. Keep the same check, but wait once, \
              for about as long as the job should still need, before you look again. If it is overdue, tell the user.",
-    free: ENOUGH_WITH_WAITS,
+    free_repeats: ENOUGH_WITH_WAITS,
     count,
 };
 

@@ -15,7 +15,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "read_churn",
     advice: "Your recent reads and searches showed nothing that you had not already seen. Act on what you know, or name \
              what is missing and look for it somewhere new.",
-    free: 1,
+    free_repeats: 1,
     count,
 };
 
@@ -24,5 +24,9 @@ fn count(latest: &Attempt, history: &History) -> Option<Repeats> {
         attempt.class() == Class::Look && attempt.gain == Gain::Stale && attempt.failure().is_none()
     };
     let in_a_row = history.open(WINDOW).take_while(|attempt| attempt.gain != Gain::Progress).filter(is_fruitless);
-    Repeats::or(Repeats::of(in_a_row, latest, ENOUGH_IN_A_ROW), history.open(WINDOW).filter(is_fruitless), latest)
+    Repeats::close_or_scattered(
+        Repeats::of(in_a_row, latest, ENOUGH_IN_A_ROW),
+        history.open(WINDOW).filter(is_fruitless),
+        latest,
+    )
 }

@@ -10,7 +10,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "repeated_failure",
     advice: "The same call keeps failing in the same way, and nothing has changed between the tries. Do not send it \
              again as it is. Read the error, and fix its cause or take another route.",
-    free: 0,
+    free_repeats: 0,
     count,
 };
 
@@ -18,5 +18,5 @@ fn count(latest: &Attempt, history: &History) -> Option<Repeats> {
     let unchanged = history.open(WINDOW).take_while(|attempt| !attempt.changes());
     let streak = unchanged.filter(|attempt| attempt.same_exchange(latest));
     let retries = history.open(WINDOW).filter(|attempt| attempt.is_retry);
-    Repeats::or(Repeats::of(streak, latest, ENOUGH).filter(|_| latest.is_retry), retries, latest)
+    Repeats::close_or_scattered(Repeats::of(streak, latest, ENOUGH).filter(|_| latest.is_retry), retries, latest)
 }

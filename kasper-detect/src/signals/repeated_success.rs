@@ -15,7 +15,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "repeated_success",
     advice: "The same call keeps succeeding with the same result, so repeating it tells you nothing. If you expected a \
              change, find out why it has no effect. Otherwise move on to the next step.",
-    free: 1,
+    free_repeats: 1,
     count,
 };
 

@@ -31,7 +31,11 @@ impl Repeats {
     }
 
     /// The `close` repeats if they are enough, and otherwise the `scattered` ones, which never are.
-    pub fn or<'h>(close: Option<Self>, scattered: impl Iterator<Item = &'h Attempt>, latest: &Attempt) -> Option<Self> {
+    pub fn close_or_scattered<'h>(
+        close: Option<Self>,
+        scattered: impl Iterator<Item = &'h Attempt>,
+        latest: &Attempt,
+    ) -> Option<Self> {
         close.filter(Self::is_enough).or_else(|| Self::of(scattered, latest, u32::MAX))
     }
 

@@ -18,7 +18,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "restated_plan",
     advice: "You have stated the same plan several times without getting further. Carry out its next concrete step \
              now, or say what is stopping you.",
-    free: 0,
+    free_repeats: 0,
     count,
 };
 
@@ -29,5 +29,5 @@ fn count(latest: &Attempt, history: &History) -> Option<Repeats> {
     };
     let stalled = history.open(WINDOW).take_while(|attempt| attempt.gain.is_futile());
     let in_a_row = Repeats::of(stalled.filter(|attempt| restates(attempt, PHRASE_WORDS)), latest, ENOUGH_IN_A_ROW);
-    Repeats::or(in_a_row, history.open(WINDOW).filter(|attempt| restates(attempt, PLAN_WORDS)), latest)
+    Repeats::close_or_scattered(in_a_row, history.open(WINDOW).filter(|attempt| restates(attempt, PLAN_WORDS)), latest)
 }

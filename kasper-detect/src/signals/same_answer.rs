@@ -15,7 +15,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "same_answer",
     advice: "Small variations of one call keep returning the same answer. Take that answer as true, and work out what \
              follows from it, instead of asking again.",
-    free: 3,
+    free_repeats: 3,
     count,
 };
 

@@ -14,7 +14,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "same_error",
     advice: "Different attempts keep ending in the same error, so its cause is something that they share. Stop varying \
              the attempt. Name the assumption behind all of them, and check that directly.",
-    free: 1,
+    free_repeats: 1,
     count,
 };
 

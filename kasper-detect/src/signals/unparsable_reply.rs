@@ -13,7 +13,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "unparsable_reply",
     advice: "Several of your replies were rejected for their form, so nothing in them ran. Read the rejection, then send \
              one short, simple call in exactly the required format.",
-    free: 1,
+    free_repeats: 1,
     count,
 };
 
@@ -21,5 +21,5 @@ fn count(latest: &Attempt, history: &History) -> Option<Repeats> {
     let is_rejected =
         |attempt: &&Attempt| attempt.class() == Class::Unparsed || attempt.family() == Some(Family::Malformed);
     let in_a_row = Repeats::of(history.back().take_while(is_rejected), latest, ENOUGH_IN_A_ROW);
-    Repeats::or(in_a_row, history.open(WINDOW).filter(is_rejected), latest)
+    Repeats::close_or_scattered(in_a_row, history.open(WINDOW).filter(is_rejected), latest)
 }

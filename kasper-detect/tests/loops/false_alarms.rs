@@ -57,7 +57,10 @@ fn paging_through_search_results() {
 
 #[test]
 fn edit_then_test() {
-    let results: [fn(u64) -> String; 5] = [
+    let results: [fn(u64) -> String; 8] = [
+        |lap| format!("Found {} problems\nerror: the first is still unused", 30 - lap),
+        |lap| format!("error: a wait of {} ms exceeds the budget", 900 - lap),
+        |lap| format!("error: got 0x{:08x}, want 0x00ffffff", 77 * lap),
         |lap| format!("a.go:9:2: undefined: name{lap}\nFAIL shop [build failed]"),
         |lap| format!("Found {} errors.", 30 - lap),
         |lap| format!("a.ts:1: error TS2322: wrong type\nFound {} errors.", 30 - lap / 2),
@@ -84,6 +87,14 @@ fn one_job_over_many_files() {
         session.edit(&format!("new/part{file}.ts"), "legacy", "modern").ok("npm test", "12 passed\nDone.\nBye.");
     }
     session.is_quiet();
+}
+
+#[test]
+fn one_job_over_many_ids() {
+    Session::new()
+        .times(30, |it, at| it.tool("close_issue", &format!(r#"{{"id":{at}}}"#), r#"{"ok":true}"#))
+        .is_quiet();
+    Session::new().times(30, |it, at| it.ok(&format!("gh pr merge {at}"), "Merged")).is_quiet();
 }
 
 #[test]
@@ -150,6 +161,24 @@ fn calls_that_were_sent_together_fail_once() {
 }
 
 #[test]
+fn a_batch_fails_once_whatever_else_is_in_it() {
+    let mut session = Session::new();
+    session.times(7, |it, at| it.start(&format!("jest part{at}")).start(&format!("cat part{at}")));
+    session.times(7, |it, at| {
+        it.result_of(2 * at as u32 + 1, Status::Failed, "Error: no config");
+        it.result_of(2 * at as u32 + 2, Status::Succeeded, &format!("text {at}"))
+    });
+    session.is_quiet();
+}
+
+#[test]
+fn work_on_rate_limits_is_no_outage() {
+    let mut session = Session::new();
+    session.ok("go test -v", "--- PASS: TestRateLimited").ok("git commit", "[main 1] Retry when rate limited");
+    session.ok("git push", "fix-rate-limited -> fix-rate-limited").is_quiet();
+}
+
+#[test]
 fn a_time_may_be_the_answer() {
     Session::new().times(20, |it, at| it.ok("date", &format!("Mon Jan 4 10:00:{at:02} UTC 2027"))).is_quiet();
     Session::new().times(20, |it, at| it.tool("last_sync", "{}", &format!("2027-01-04T10:00:{at:02}Z"))).is_quiet();
@@ -190,7 +219,9 @@ fn a_new_request_starts_afresh() {
     let afresh: [fn(&mut Session) -> &mut Session; 3] = [
         |it| it.person("Try again."),
         |it| it.event(EventKind::Interrupt),
-        |it| it.call("question", "{}", Action::Ask).result(Status::Succeeded, "Try again."),
+        |it| {
+            it.call("question", "{}", Action::Ask).result(Status::Succeeded, "That was a 503 error: too many requests.")
+        },
     ];
     for afresh in afresh {
         Session::new().times(9, |it, _| afresh(it.fail("make", "No rule").fail("make", "No rule"))).is_quiet();

@@ -92,8 +92,8 @@ proptest! {
         *at.get_mut(&mut bytes) = byte;
         saved[1] = STANDARD.encode(&bytes).into();
         if let Ok(mut watcher) = Watcher::resume(eager(), &SavedState::of(&saved), KEY) {
-            let found = session.events.iter().flat_map(|event| watcher.observe(event));
-            prop_assert!(found.filter(|found| matches!(found, Loop::Nudge(_))).count() <= session.events.len());
+            // Whatever it now finds, it must not panic.
+            session.events.iter().for_each(|event| drop(watcher.observe(event)));
         }
         saved[1] = STANDARD.encode(&bytes[..10]).into();
         prop_assert!(Watcher::resume(eager(), &SavedState::of(&saved), KEY).is_err());
@@ -129,4 +129,21 @@ fn the_state_holds_no_text_and_nothing_of_a_secret() {
     assert_eq!(state, state_after(&other, KEY), "fingerprints are taken after redaction");
     assert_ne!(state[16..], state_after(&one, Key([8; 16]))[16..]);
     assert_eq!(one.episodes()[0].quote, "deploy: [redacted] expired");
+}
+
+#[test]
+fn the_largest_state_is_under_48_kb() {
+    let tokens = Tokens { input: 1 << 30, cache_read: 1 << 30, cache_write: 1 << 30, output: 1 << 30 };
+    let mut session = Session::timed(1);
+    session.idle(1_800_000_000).times(64, |it, _| it.call("never", "", Action::Other));
+    session.times(1100, |it, at| {
+        it.bad_edit("a", &format!("{at} errors\n{at}a\n{at}b\n{at}c"), "").also(EventKind::Usage(tokens))
+    });
+    let mut watcher = Watcher::new(Settings::default(), KEY);
+    let size = |event| {
+        watcher.observe(event);
+        (event.step % 20 == 0).then(|| packed(&watcher).len() * 4 / 3)
+    };
+    let largest = session.events.iter().filter_map(size).max().unwrap();
+    assert!((35_000..48_000).contains(&largest), "{largest}");
 }

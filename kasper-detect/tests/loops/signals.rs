@@ -104,6 +104,22 @@ fn a_to_do_list_counts_only_while_nothing_moves() {
 #[test]
 fn a_result_whose_call_the_log_left_out_is_no_rejection() {
     Session::new().times(30, |it, at| it.rejected(&format!("Output:\nline {at}"))).is_quiet();
+    Session::new().times(30, |it, _| it.rejected("Exit code 0")).is_quiet();
+}
+
+#[test]
+fn an_error_that_mentions_waiting_is_no_job_to_wait_for() {
+    Session::new()
+        .times(9, |it, _| it.fail("npm test", "TimeoutError: waiting for selector"))
+        .is_nudged(3, "repeated_failure");
+}
+
+#[test]
+fn a_path_does_not_make_a_call_about_time() {
+    let mut session = Session::new();
+    session
+        .times(9, |it, at| it.ok("pytest tests/date.py", &format!("12 passed in 0.{at}s")))
+        .is_nudged(4, "repeated_success");
 }
 
 #[test]

@@ -19,6 +19,10 @@ pub(super) fn as_meant(value: Value, schema: &Value) -> Value {
 
 /// Whether `value` is within the range of `schema`, if that has one.
 pub(super) fn in_range(value: &Value, schema: &Value) -> bool {
+    // Serde would take `{ "inject": null }` for a choice, where the checks on a project's settings expect a word.
+    if value.is_object() && !choices(schema).is_empty() {
+        return false;
+    }
     let range = schema["minimum"].as_f64().zip(schema["maximum"].as_f64());
     range.is_none_or(|(min, max)| value.as_f64().is_some_and(|number| (min..=max).contains(&number)))
 }

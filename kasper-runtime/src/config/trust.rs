@@ -34,7 +34,7 @@ pub(super) fn objection(
         "enabled" | "auto_update" | "loops.enabled" | "loops.mode" | "loops.experimentalInject" => {
             own.is_some_and(above).then_some(LOOSEN)
         }
-        "strict_sanitize" | "min_observations_for_update" => {
+        "strict_sanitize" | "min_observations_for_update" | "loops.threshold" | "loops.minRelevantActions" => {
             own.is_some_and(|own| rank(wished) < rank(own)).then_some(LOOSEN)
         }
         "profile" => own.is_some_and(|own| own != wished && wished == "default").then_some(LOOSEN),
