@@ -59,13 +59,24 @@ impl Attempt {
         self.failure().is_none() && matches!(self.class(), Class::Edit | Class::Run)
     }
 
+    /// Whether it did something new that may bear on other calls, even if it then failed.
+    pub fn advances(&self) -> bool {
+        self.gain == Gain::Progress && matches!(self.class(), Class::Edit | Class::Run)
+    }
+
     pub fn same_call(&self, other: &Self) -> bool {
         self.question.print == other.question.print
     }
 
     /// Whether both failed with one error, or else brought the same lines.
     pub fn same_result(&self, other: &Self) -> bool {
-        self.error() == other.error() && (self.failure().is_some() || self.answer.says(&other.answer))
+        match (self.failure(), other.failure()) {
+            (Some(own), Some(others)) if self.same_call(other) => own.error == others.error,
+            // Another script has other frames.
+            (Some(own), Some(others)) => own.message == others.message,
+            (None, None) => self.answer.says(&other.answer),
+            _ => false,
+        }
     }
 
     pub fn same_exchange(&self, other: &Self) -> bool {

@@ -41,8 +41,7 @@ pub(crate) fn weigh(attempt: &mut Attempt, history: &mut History) {
     attempt.is_retry = attempt.failure().is_some()
         && history.back().take_while(|earlier| !earlier.changes()).any(|earlier| earlier.same_exchange(attempt));
 
-    // An edit that goes through at last does not stop the next from failing in the same way.
-    let Some(previous) = previous.filter(|_| attempt.class() != Class::Edit) else { return };
+    let Some(previous) = previous else { return };
     let has_moved_on = match attempt.failure() {
         None => previous.failure().is_some() || attempt.gain == Gain::Progress,
         Some(_) => attempt.gain == Gain::Progress && has_fewer_failures(attempt, &previous),
@@ -58,6 +57,8 @@ fn gain(attempt: &Attempt, previous: Option<&Attempt>, history: &History) -> Gai
     let is_known = history.back().any(|earlier| earlier.same_exchange(attempt));
     let has_failed = attempt.failure().is_some();
     match attempt.class() {
+        // Two remarks in a row are ordinary, as at the end of one reply and the start of the next.
+        Class::Remark if history.back().next().is_none_or(|last| last.class() != Class::Remark) => Gain::Fair,
         Class::Unparsed | Class::Remark => Gain::Stale,
         // Only a process that is gone is not worth waiting for.
         Class::Wait if attempt.family() != Some(Family::NotFound) => Gain::Fair,
@@ -89,13 +90,15 @@ fn between<'h>(attempt: &'h Attempt, history: &'h History) -> impl Iterator<Item
 
 /// Whether the agent did something new that may bear on `attempt`, since it last made that call.
 fn has_changed(attempt: &Attempt, history: &History) -> bool {
-    between(attempt, history).any(|earlier| earlier.changes() && earlier.gain == Gain::Progress)
+    between(attempt, history).any(Attempt::advances)
 }
 
 fn is_polling(attempt: &Attempt, history: &History) -> bool {
     let has_waited = attempt.after_wait || between(attempt, history).any(|earlier| earlier.class() == Class::Wait);
     let has_edited = between(attempt, history).chain([attempt]).any(|earlier| earlier.class() == Class::Edit);
-    !has_edited && (attempt.answer.is_unfinished || (has_waited && !has_changed(attempt, history)))
+    // No wait mends a mistake in the code.
+    let may_pass = !matches!(attempt.family(), Some(Family::Syntax | Family::Type));
+    !has_edited && may_pass && (attempt.answer.is_unfinished || (has_waited && !has_changed(attempt, history)))
 }
 
 fn of_edit(attempt: &Attempt, history: &History) -> Gain {
@@ -112,8 +115,10 @@ fn of_edit(attempt: &Attempt, history: &History) -> Gain {
 
 fn of_failure(attempt: &Attempt, previous: Option<&Attempt>, history: &History) -> Gain {
     let is_lookup = attempt.class() == Class::Look && attempt.family() == Some(Family::NotFound);
-    if is_lookup && attempt.question.new_subject {
+    if is_lookup && attempt.question.subject.is_new {
         Gain::Progress
+    } else if is_lookup && previous.is_none() {
+        Gain::Setback
     } else if history.back().any(|earlier| earlier.same_result(attempt)) {
         Gain::Stale
     } else if previous.is_some_and(|previous| has_fewer_failures(attempt, previous)) {
@@ -139,13 +144,14 @@ fn of_repeat(attempt: &Attempt, history: &History) -> Gain {
 /// A new call has succeeded, with no line that is new.
 fn of_known_lines(attempt: &Attempt, history: &History) -> Gain {
     let Attempt { question, answer, .. } = attempt;
-    let mut since_edit = history.back().take_while(|earlier| earlier.class() != Class::Edit);
+    let is_echo =
+        history.back().take_while(|earlier| earlier.class() != Class::Edit).any(|earlier| earlier.same_result(attempt));
     match attempt.class() {
-        Class::Look if answer.is_substantial => Gain::Stale,
-        _ if question.new_subject && !answer.is_substantial => Gain::Progress,
+        _ if question.subject.is_new && (question.fetches || !answer.is_substantial) => Gain::Progress,
+        Class::Look if answer.is_substantial && !(question.subject.is_new && is_echo) => Gain::Stale,
         // A command that prints nothing is run for its effect.
         Class::Run if answer.is_empty => Gain::Progress,
-        _ if since_edit.any(|earlier| earlier.same_result(attempt)) => Gain::Echo,
+        _ if is_echo => Gain::Echo,
         _ => Gain::Progress,
     }
 }

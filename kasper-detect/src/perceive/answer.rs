@@ -4,7 +4,7 @@ use std::{borrow::Cow, sync::LazyLock};
 
 use kasper_core::{
     redact::{self, redact},
-    session::{Status, Text, Tool, ToolResult},
+    session::{Status, Text, ToolResult},
 };
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
@@ -20,12 +20,15 @@ const STATUS_BYTES: usize = 1000;
 const LONG_BYTES: usize = 2000;
 /// By how much noise moves the size of an answer.
 const NOISE_BYTES: usize = 8;
+/// More noise than this in what a file shows is part of that file, such as the times of a log.
+const FOOTER_BYTES: usize = 80;
 const QUOTE_CHARS: usize = 200;
 
 static UNFINISHED: LazyLock<Regex> = LazyLock::new(|| {
     compile(concat!(
-        r"(?i)\b(?:pending|queued|in[ _]progress|waiting|processing|deploying|provisioning|not (?:yet|ready)|no new output",
-        r#"|(?:still|is|status\W+|state\W+) ?(?:running|building|starting))\b|\brunning\W*$"#
+        r"(?i)(?:\b|_)(?:pending|queued|in[ _]progress|waiting|processing|deploying|provisioning|no new output)\b",
+        r"|\bnot (?:yet|ready)|(?:still|is|status\W+|state\W+) ?(?:running|building|starting)\b",
+        r"|(?:running|building|starting)\W*$|\b(?:Container|Pod)(?:Creating|Initializing)\b",
     ))
 });
 
@@ -58,20 +61,22 @@ impl Answer {
             Self { bytes: result.output.stored_len(), has_news: true, is_substantial: true, ..Self::default() };
         // Most of a session's bytes are long answers about new subjects, which are news unless their size is familiar.
         let is_plainly_news =
-            question.new_subject && unread.bytes > LONG_BYTES && !recent.any(|earlier| earlier.has_size_of(&unread));
+            question.subject.is_new && unread.bytes > LONG_BYTES && !recent.any(|earlier| earlier.has_size_of(&unread));
         match (status(result, question), question.class) {
             (Status::Succeeded, Class::Edit) | (Status::Succeeded | Status::Unknown, Class::Ask) => Self::default(),
             (Status::Succeeded, _) | (Status::Unknown, Class::Look) if is_plainly_news => unread,
-            (status, _) => Self::read(&result.output, status, question, memory),
+            (status, _) => Self::read(result, status, question, memory),
         }
     }
 
-    fn read(output: &Text<'_, Tool>, status: Status, question: &Question, memory: &mut Memory) -> Self {
-        let (bytes, ends) = (output.stored_len(), output.ends(COMPARED_BYTES));
+    fn read(result: &ToolResult<'_>, status: Status, question: &Question, memory: &mut Memory) -> Self {
+        let (bytes, ends) = (result.output.stored_len(), result.output.ends(COMPARED_BYTES));
         let redacted = redact(&ends);
         let quiet = without_noise(redacted.as_bytes(), question.source);
-        let failure = Failure::of(&quiet, status, question, memory);
-        let noise_is_the_answer = failure.is_none() && (question.about_time || 2 * quiet.len() < redacted.len());
+        let failure = Failure::of(&quiet, status, result.exit_code, question, memory);
+        let noise = redacted.len() - quiet.len();
+        let is_logged = question.shows_files() && (question.subject.is_job || noise > FOOTER_BYTES);
+        let noise_is_the_answer = failure.is_none() && (question.subject.is_time || is_logged || noise > quiet.len());
         let text = if noise_is_the_answer { Cow::Borrowed(redacted.as_bytes()) } else { quiet };
 
         let prints: Vec<_> = lines(&text).map(|line| memory.print([line])).collect();
@@ -85,10 +90,7 @@ impl Answer {
             is_empty,
             is_substantial,
             is_opaque: failure.is_none() && shows_nothing,
-            is_unfinished: !question.new_subject
-                && bytes <= STATUS_BYTES
-                && UNFINISHED.is_match(&text)
-                && failure::first_error_line(&text).is_none(),
+            is_unfinished: !question.subject.is_new && is_unfinished(&text, question, failure),
         }
     }
 
@@ -102,6 +104,18 @@ impl Answer {
     fn has_size_of(&self, other: &Self) -> bool {
         self.bytes.abs_diff(other.bytes) <= NOISE_BYTES
     }
+}
+
+fn is_unfinished(text: &[u8], question: &Question, failure: Option<Failure>) -> bool {
+    match failure {
+        None if question.subject.is_job => return true,
+        // "1 failure, 2 pending" is of tests that were skipped.
+        Some(failure) if failure.count > Some(0) => return false,
+        _ => {}
+    }
+    // A source file may name such states, and so may an error.
+    let is_file = question.shows_files() && lines(text).count() >= SUBSTANTIAL_LINES;
+    text.len() <= STATUS_BYTES && !is_file && UNFINISHED.is_match(text) && failure::first_error_line(text).is_none()
 }
 
 /// The host's word on how a call ended, unless that is only a filter's.

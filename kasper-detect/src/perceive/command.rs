@@ -15,6 +15,8 @@ const LOOKING_GIT: &[&str] = &["blame", "diff", "grep", "log", "ls-files", "show
 /// Quoted text, and redirections that write no file.
 static INERT: LazyLock<Regex> = LazyLock::new(|| compile(r#""(?:[^"\\]|\\.)*"|'[^']*'|\d?>(?:&\d| ?/dev/null)|\\\n"#));
 
+static DELAY: LazyLock<Regex> = LazyLock::new(|| compile(r"\bsleep [\d.]+[smh]?"));
+
 /// What a command line does.
 pub(super) struct Purpose {
     pub class: Class,
@@ -53,6 +55,11 @@ pub(super) fn purpose(command: &str) -> Purpose {
         purpose.class = Class::Run;
     }
     purpose
+}
+
+/// `command` without how long it sleeps, since a check that backs off is still the same check.
+pub(super) fn without_delays(command: &str) -> String {
+    String::from_utf8_lossy(&DELAY.replace_all(command.as_bytes(), b"sleep")).into_owned()
 }
 
 fn only_looks(words: &[&str]) -> bool {

@@ -22,6 +22,7 @@ static ERROR: LazyLock<Regex> = LazyLock::new(|| {
         r"^[ \t]*(?:E +)?[\w.]*(?:Error|Exception)(?::|\r?$)|^E {3}",
         r"|^[ \t]*(?:(?i:error|fatal|panic|failure|usage)(?:\[\w+\])?:",
         r"|(?:ERROR|FAILED|(?:--- )?FAIL)\b|npm (?:ERR!|error))",
+        r"|^\[ERROR\]|exited with (?:code|status) [1-9]",
         r"|: (?:fatal )?[Ee]rror\b|No such file or directory|command not found|Permission denied|Segmentation fault",
         r"|syntax error|BUILD FAIL|Connection (?:refused|timed out)|panicked at|\b[1-9]\d* (?:failed|failing)\b",
     ))
@@ -39,8 +40,9 @@ static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
 static VERDICT: LazyLock<Regex> = LazyLock::new(|| compile(r"(?i)fail|exit (?:code|status)|npm err"));
 
 /// A diagnostic with its place, or one side of a comparison that did not hold.
-static DETAIL: LazyLock<Regex> =
-    LazyLock::new(|| compile(r"^\S+\.[a-z]+[:(]\d+|(?i:\b(?:expected|received|actual|got|want|left|right)\b)"));
+static DETAIL: LazyLock<Regex> = LazyLock::new(|| {
+    compile(r"^\S+\.[a-z]+[:(]\d+|(?i:\b(?:assert\w*|expected|received|actual|got|want|left|right)\b)")
+});
 
 static PASSED: LazyLock<Regex> = LazyLock::new(|| compile(r"(?i)\b(?:ok|pass(?:ed|ing)?)\b"));
 
@@ -63,13 +65,16 @@ pub(crate) struct Failure {
 
 impl Failure {
     /// The failure that `text` reports. It is redacted, and has no noise.
-    pub fn of(text: &[u8], status: Status, question: &Question, memory: &Memory) -> Option<Self> {
+    pub fn of(
+        text: &[u8],
+        status: Status,
+        exit_code: Option<i32>,
+        question: &Question,
+        memory: &Memory,
+    ) -> Option<Self> {
         let (is_short, class) = (text.len() <= REFUSAL_BYTES, question.class);
-        // What a file says is no word of a tool's.
-        let shows_files =
-            question.source == Source::Files || (question.source == Source::Shell && class == Class::Look);
         // Many clients pass on a service's refusal as their own success.
-        if is_short && !shows_files && is_outage(text) {
+        if !question.shows_files() && is_outage(if is_short { text } else { title(text) }) {
             let error = memory.print(lines(text));
             return Some(Self { error, message: error, family: Family::Outage, count: None });
         }
@@ -94,15 +99,17 @@ impl Failure {
         }
 
         let count = count(text);
-        let print = |start: Option<usize>| match text.trim_ascii() {
-            // Two commands that fail without a word have nothing in common.
-            [] => question.print,
-            _ => memory
-                .print([print_report(&text[start.unwrap_or(0)..], memory).bytes(), count.unwrap_or(0).to_le_bytes()]),
+        let print = |start: Option<usize>| match (text.trim_ascii(), exit_code) {
+            // Two commands that fail without a word have nothing in common, unless it is a timeout or a signal.
+            ([], Some(code @ 124..)) => memory.print([code.to_le_bytes()]),
+            ([], _) => question.print,
+            _ => print_report(&text[start.unwrap_or(0)..], count, memory),
         };
         let report = start.filter(|&start| lines(&text[start..]).next().is_some_and(|line| !VERDICT.is_match(line)));
         let (error, message) = (print(report.map(|start| with_frame(text, start))), print(report));
-        Some(Self { error, message, family: Family::of(opening(&text[start.unwrap_or(0)..])), count })
+        let headline = opening(&text[start.unwrap_or(0)..]);
+        let is_down = start.is_some() && is_outage(headline) && !DETAIL.is_match(headline);
+        Some(Self { error, message, family: if is_down { Family::Outage } else { Family::of(headline) }, count })
     }
 }
 
@@ -112,18 +119,27 @@ pub(super) fn first_error_line(text: &[u8]) -> Option<usize> {
 }
 
 /// Of a long report only the lines count that say what is wrong, since the rest is a log that never comes out the same.
-fn print_report(report: &[u8], memory: &Memory) -> Print {
+fn print_report(report: &[u8], count: Option<u32>, memory: &Memory) -> Print {
     let tells = |line: &&[u8]| ERROR.is_match(line) || DETAIL.is_match(line);
     let telling: Vec<_> =
         if report.len() > LONG_REPORT_BYTES { lines(report).filter(tells).collect() } else { Vec::new() };
     let counted = if telling.is_empty() { lines(report).collect() } else { telling };
-    memory.print(counted.into_iter().map(without_positions))
+    let mut counted: Vec<_> = counted.into_iter().map(without_positions).collect();
+    // Tests that run side by side report in any order.
+    counted.sort_unstable();
+    memory.print(counted.into_iter().chain(count.map(|count| count.to_le_bytes().to_vec().into())))
 }
 
 /// Whether the last word is that all passed, so that the errors above it were only logged on the way.
 fn ends_well(text: &[u8]) -> bool {
     let has_failures = || count(text).is_some_and(|count| count > 0) || memchr::memmem::find(text, b"FAIL").is_some();
     lines(text).last().is_some_and(|last| PASSED.is_match(last) && !ERROR.is_match(last)) && !has_failures()
+}
+
+/// The title of a web page, or nothing.
+fn title(text: &[u8]) -> &[u8] {
+    let head = &text[..text.len().min(REFUSAL_BYTES)];
+    memchr::memmem::find(head, b"<title>").and_then(|start| lines(&head[start..]).next()).unwrap_or_default()
 }
 
 fn line_start(text: &[u8], within: usize) -> usize {

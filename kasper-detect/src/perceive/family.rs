@@ -45,6 +45,7 @@ static OUTAGE: LazyLock<Regex> = LazyLock::new(|| {
     compile(concat!(
         r"(?i)(?:service|temporarily|currently) (?:is )?unavailable|too many requests|bad gateway|gateway time-?out",
         r"|(?:http\S*|status|code|error|returned)\W{1,4}(?:429|50[234]|529)\b|(?:rate_limit|overloaded)_error",
+        r"|\A\s*(?:429|50[234])\s*\z",
         r"|\brate limit (?:exceeded|reached)|quota exceeded|overloaded\W*$|(?:^|: |are )rate[ -]limited\b",
     ))
 });

@@ -8,6 +8,7 @@ mod memory;
 mod noise;
 mod question;
 mod remark;
+mod subject;
 
 use regex::bytes::{Regex, RegexBuilder};
 

@@ -13,14 +13,16 @@ const KINDS: &[&str] = &[
     r"\b(?:\d+h)?(?:\d+m ?)?\d+(?:\.\d+)? ?(?:(?:[mnu]|\xc2\xb5)?s|(?:milli)?sec(?:ond)?s?|min(?:ute)?s?)\b",
     r"\b\d+(?:\.\d+)? ?(?:it|[kKMG]i?B)/s\b",
     r"\[\d+:\d\d<[^\]\n]*\]",
-    // Clock times, with their dates.
+    // Clock times with their dates, Unix times, and curl's meter.
     r"(?:\d{4}-\d\d-\d\d[T ])?\d\d[:_]\d\d[:_]\d\d(?:[._,]\d+)?",
+    r#"\b1[5-9]\d{11}\b|(?:\bts|[Tt]imestamp)[ :="]+\d{10}[.\d]*|^[ \d.:kMG\r]*--:--:--.*"#,
     // Addresses, UUIDs and temporary names.
     r"0x[0-9a-fA-F]{6,}|[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}",
     r"/(?:tmp|T)/(?:\.?tmp[\w.]{6,}|[\w.-]*\d{4}[\w.-]*|pytest-of-\w+/pytest-\d+)|<ipython-input-\d+-\w+>|In ?\[\d+\]",
     // Numbers whose label says that they are bookkeeping.
     r#"\b(?:[Pp]id|PID|[Pp]rocess(?: [Ii][Dd])?|goroutine|[Aa]ttempt|[Rr]etry)[ :=#"]+\d+|\(node:\d+\)"#,
     r#"(?:[Dd]uration|[Ee]lapsed|[Tt]ook)\w*[ :="]+[\d.]+ ?[a-z]*|(?:[Rr]equest|[Tt]race)[ _-]?[Ii][Dd][ :="]+[\w-]+"#,
+    r#"\b[Ss]eed[ :="]+\d+|' \(\d+\) panicked|\breq_\w{6,}|^(?:[Cc]heck|[Pp]oll|[Tt]ry) #?\d+\W*$"#,
     // A tool's own remarks on how much it shows, and how often.
     r"\b(?:[Rr]ead|called|run|seen|viewed|requested)(?: [a-z]+){0,2} \d+ times?|\d+ more lines|[Ll]ines \d+(?:-| to )\d+",
 ];
@@ -29,7 +31,7 @@ static NOISE: LazyLock<Regex> = LazyLock::new(|| compile(&KINDS.join("|")));
 
 /// What moves while an error stays: its line number, and the temporary folder in which it happened.
 static POSITION: LazyLock<Regex> =
-    LazyLock::new(|| compile(r"\bline \d+|\.[a-z]{1,5}[:(]\d+(?:[:,]\d+)?|/tmp/[\w.-]+/\S*"));
+    LazyLock::new(|| compile(r"\bline \d+|\.[a-z]{1,5}[:(]\[?\d+(?:[:,]\d+)?|/tmp/[\w.-]+/\S*"));
 
 pub(super) fn without_noise(text: &[u8], source: Source) -> Cow<'_, [u8]> {
     if source != Source::Files || text.len() <= 2 * MARGIN_BYTES {

@@ -9,7 +9,7 @@ use kasper_core::{
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Memory, Print, command};
+use super::{Memory, Print, command, subject::Subject};
 
 /// How much of an argument is compared, besides its length.
 const COMPARED_BYTES: usize = 32 * 1024;
@@ -17,7 +17,8 @@ const COMPARED_BYTES: usize = 32 * 1024;
 const SUBJECT_BYTES: usize = 1024;
 
 /// Arguments that do not change what a call does. Models word them anew each time.
-const ASIDES: &[&str] = &["description", "explanation", "intent", "justification", "reason", "reasoning", "thought"];
+const ASIDES: &[&str] =
+    &["description", "explanation", "intent", "justification", "nonce", "reason", "reasoning", "thought"];
 
 const LOOKING: &[&str] = &[
     "cat", "describe", "extract", "fetch", "find", "get", "glob", "goto", "grep", "inspect", "list", "lookup", "open",
@@ -25,7 +26,6 @@ const LOOKING: &[&str] = &[
 ];
 const CONSULTING: &[&str] = &["advis", "architect", "consult", "critic", "oracle", "review"];
 const ON_SCREEN: &[&str] = &["browser", "chrome", "click", "computer", "image", "key", "mouse", "screenshot"];
-const ABOUT_TIME: &[&str] = &["bench", "clock", "date", "latency", "mtime", "now", "stat", "time", "uptime"];
 
 /// What kind of thing the agent did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,14 +73,11 @@ pub(crate) struct Question {
     pub print: Print,
     /// The first change that an edit makes, where the log spells it out.
     pub change: Option<Change>,
-    /// Whether it has a word that no call had before. Flags are no words, and nor are numbers other than ids.
-    pub new_subject: bool,
+    pub subject: Subject,
     pub waits: bool,
     pub hides_exit: bool,
     /// Whether it fetches a file or a page, so that an empty answer means one that the log does not hold.
     pub fetches: bool,
-    /// Whether it is about time, so that the times in its answer are no noise.
-    pub about_time: bool,
 }
 
 /// A text of one file, and what took its place. Each fingerprint covers the path.
@@ -93,6 +90,11 @@ pub(crate) struct Change {
 }
 
 impl Question {
+    /// Whether the answer is what files hold, and so no word of a tool's.
+    pub fn shows_files(&self) -> bool {
+        self.source == Source::Files || (self.source == Source::Shell && self.class == Class::Look)
+    }
+
     pub fn of(call: &ToolCall<'_>, memory: &mut Memory) -> Self {
         match &call.action {
             Action::Edit { changes } if changes.iter().any(|edit| !edit.old.is_empty() || !edit.new.is_empty()) => {
@@ -100,13 +102,19 @@ impl Question {
             }
             Action::Shell { command, cwd } => {
                 let command::Purpose { class, waits, hides_exit } = command::purpose(&command.head(SUBJECT_BYTES));
-                let asked =
-                    Self::asking(class, &redact(cwd.as_deref().unwrap_or_default()), &compared(command), memory);
+                let text = if waits { command::without_delays(&compared(command)) } else { compared(command) };
+                let asked = Self::asking(class, &redact(cwd.as_deref().unwrap_or_default()), &text, memory);
                 Self { source: Source::Shell, waits, hides_exit, ..asked }
+            }
+            Action::Read { path, offset, limit } => {
+                let path = redact(path);
+                let (print, subject) =
+                    (memory.print([&*path, &format!("{offset:?}{limit:?}")]), Subject::of_file(&path, memory));
+                Self { class: Class::Look, source: Source::Files, print, subject, fetches: true, ..Self::default() }
             }
             _ => {
                 let arguments = arguments(&call.input);
-                let fetches = matches!(call.action, Action::Read { .. } | Action::Web);
+                let fetches = call.action == Action::Web;
                 Self {
                     source: source_of(call),
                     fetches,
@@ -129,33 +137,9 @@ impl Question {
     }
 
     fn asking(class: Class, context: &str, text: &str, memory: &mut Memory) -> Self {
-        let print = memory.print([context, text.trim()]);
-        let mut question = Self { class, print, ..Self::default() };
-        let subject = &text[..text.floor_char_boundary(SUBJECT_BYTES)];
-        for word in subject.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-')) {
-            // `part2` is another thing to move or build than `part1`, but hardly another thing to look for.
-            let word = if class == Class::Look { word.trim_end_matches(|c: char| c.is_ascii_digit()) } else { word };
-            if !word.starts_with('-') && word.contains(char::is_alphabetic) {
-                question.new_subject |= memory.learn(memory.print(["word", word]));
-            }
-        }
-        // Whole arguments, so that no part of a path is among them.
-        let arguments = subject.split(|c: char| c.is_whitespace() || "=;|('\"".contains(c));
-        for (before, argument) in [""].into_iter().chain(arguments.clone()).zip(arguments) {
-            question.about_time |= ABOUT_TIME.contains(&argument.trim_start_matches(['-', '.', '/']));
-            if is_id(before, argument) {
-                question.new_subject |= memory.learn(memory.print(["word", argument]));
-            }
-        }
-        question
+        let subject = Subject::of(&text[..text.floor_char_boundary(SUBJECT_BYTES)], class, memory);
+        Self { class, print: memory.print([context, text.trim()]), subject, ..Self::default() }
     }
-}
-
-/// Whether `argument` is a number that names a thing, as in `issue_id=7` or `gh pr close 412`, rather than a setting.
-fn is_id(before: &str, argument: &str) -> bool {
-    let is_label = ["id", "Id", "ID", "number", "Number"].iter().any(|label| before.ends_with(label));
-    let is_verb = ["close", "delete", "kill", "merge", "remove", "rm", "stop", "view"].contains(&before);
-    (is_label || is_verb) && argument.parse::<u64>().is_ok()
 }
 
 /// `text`, redacted. Of a very long one only the ends are kept, and its length.

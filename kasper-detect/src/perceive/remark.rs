@@ -20,7 +20,7 @@ static ABOUT_FORM: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// How many words `text` has, if each of its sentences has been said before, whatever the case and punctuation.
-/// Otherwise 0. Code blocks do not count.
+/// Otherwise 0. The words of code blocks do not count, but new code is news.
 pub(crate) fn restated_words(text: &Text<'_, Agent>, memory: &mut Memory) -> u8 {
     let (bytes, ends) = (text.stored_len(), text.ends(COMPARED_BYTES));
     let text = redact(&ends);
@@ -34,6 +34,11 @@ pub(crate) fn restated_words(text: &Text<'_, Agent>, memory: &mut Memory) -> u8 
         );
         has_news |= !letters.is_empty() && memory.learn(memory.print([b"said", &letters[..]]));
     }
+    has_news |= text
+        .split("```")
+        .skip(1)
+        .step_by(2)
+        .fold(false, |news, code| memory.learn(memory.print(["code", code])) | news);
     // The size stands for the part that was left out.
     has_news |= bytes > COMPARED_BYTES && memory.learn(memory.print([&b"size"[..], bytes.to_string().as_bytes()]));
     if has_news { 0 } else { u8::try_from(words).unwrap_or(u8::MAX) }

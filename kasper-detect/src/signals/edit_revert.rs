@@ -32,6 +32,9 @@ fn count(latest: &Attempt, history: &History) -> Option<Repeats> {
         if is_previous {
             versions.push((attempt, change.to));
             later = change;
+        } else if attempt.advances() {
+            // A switch that is set and reset around other work.
+            break;
         }
     }
     let contents: Vec<_> = versions.iter().map(|(_, content)| *content).chain(later.from).collect();

@@ -29,19 +29,19 @@ use crate::{
 const SIGNALS: [(&Signal, f32); 15] = [
     (&outage::SIGNAL, 0.5),
     (&polling::SIGNAL, 0.5),
-    (&unparsable_reply::SIGNAL, 0.25),
+    (&unparsable_reply::SIGNAL, 0.5),
     (&edit_revert::SIGNAL, 0.5),
     (&cycle::SIGNAL, 0.75),
     (&failing_edit::SIGNAL, 1.5),
     (&repeated_failure::SIGNAL, 0.25),
     (&same_error::SIGNAL, 0.5),
     (&consultation_churn::SIGNAL, 0.5),
-    (&read_churn::SIGNAL, 0.5),
+    (&read_churn::SIGNAL, 1.0),
     (&repeated_success::SIGNAL, 0.75),
     (&same_answer::SIGNAL, 0.5),
     (&error_family::SIGNAL, 0.25),
-    (&restated_plan::SIGNAL, 1.75),
-    (&low_progress::SIGNAL, 0.75),
+    (&restated_plan::SIGNAL, 2.0),
+    (&low_progress::SIGNAL, 0.5),
 ];
 
 /// One kind of repetition.

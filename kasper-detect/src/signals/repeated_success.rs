@@ -3,13 +3,10 @@
 //! Running a check after each change is no repeat, however often it says "ok".
 
 use super::{Repeats, Signal};
-use crate::{
-    history::{Attempt, History},
-    progress::Gain,
-};
+use crate::history::{Attempt, History};
 
 const WINDOW: usize = 20;
-const ENOUGH: u32 = 4;
+const ENOUGH: u32 = 6;
 
 pub(super) const SIGNAL: Signal = Signal {
     kind: "repeated_success",
@@ -20,8 +17,7 @@ pub(super) const SIGNAL: Signal = Signal {
 };
 
 fn count(latest: &Attempt, history: &History) -> Option<Repeats> {
-    let is_new_change = |attempt: &Attempt| attempt.changes() && attempt.gain == Gain::Progress;
-    let unchanged = history.open(WINDOW).take_while(|attempt| attempt.same_exchange(latest) || !is_new_change(attempt));
+    let unchanged = history.open(WINDOW).take_while(|attempt| attempt.same_exchange(latest) || !attempt.advances());
     let same = unchanged.filter(|attempt| attempt.same_exchange(latest));
     Repeats::of(same, latest, ENOUGH).filter(|_| latest.changes())
 }

@@ -10,7 +10,7 @@ use crate::{
 const WINDOW: usize = 32;
 /// Fewer words are a figure of speech, such as "Let me check."
 const PHRASE_WORDS: u8 = 4;
-/// Good work repeats fewer words too, such as "Let me run the tests again." They count only while nothing moves.
+/// Good work repeats fewer words too, such as "Let me run the tests again." They count only where no call follows.
 const PLAN_WORDS: u8 = 12;
 const ENOUGH_IN_A_ROW: u32 = 4;
 
@@ -27,7 +27,8 @@ fn count(latest: &Attempt, history: &History) -> Option<Repeats> {
         Class::Plan => attempt.gain == Gain::Stale,
         _ => attempt.restated_words >= words && attempt.gain != Gain::Waiting && attempt.class() != Class::Wait,
     };
-    let stalled = history.open(WINDOW).take_while(|attempt| attempt.gain.is_futile());
-    let in_a_row = Repeats::of(stalled.filter(|attempt| restates(attempt, PHRASE_WORDS)), latest, ENOUGH_IN_A_ROW);
+    let stalled = history.open(WINDOW).take_while(|attempt| attempt.gain != Gain::Progress);
+    let idle = stalled.filter(|attempt| matches!(attempt.class(), Class::Remark | Class::Plan));
+    let in_a_row = Repeats::of(idle.filter(|attempt| restates(attempt, PHRASE_WORDS)), latest, ENOUGH_IN_A_ROW);
     Repeats::close_or_scattered(in_a_row, history.open(WINDOW).filter(|attempt| restates(attempt, PLAN_WORDS)), latest)
 }

@@ -8,8 +8,10 @@ use crate::{
     perceive::Class,
 };
 
-const WINDOW: usize = 16;
-const ENOUGH: u32 = 9;
+const WINDOW: usize = 24;
+const ENOUGH: u32 = 8;
+/// An "ok" or an empty list is the right answer to many questions.
+const ENOUGH_IF_SHORT: u32 = 12;
 
 pub(super) const SIGNAL: Signal = Signal {
     kind: "same_answer",
@@ -24,5 +26,6 @@ fn count(latest: &Attempt, history: &History) -> Option<Repeats> {
         matches!(attempt.class(), Class::Run | Class::Look) && attempt.gain.is_futile() && attempt.failure().is_none()
     };
     let since_edit = history.open(WINDOW).take_while(|attempt| attempt.class() != Class::Edit);
-    Repeats::of(since_edit.filter(is_echo).filter(|attempt| attempt.same_result(latest)), latest, ENOUGH)
+    let enough = if latest.answer.is_substantial { ENOUGH } else { ENOUGH_IF_SHORT };
+    Repeats::of(since_edit.filter(is_echo).filter(|attempt| attempt.same_result(latest)), latest, enough)
 }

@@ -20,6 +20,7 @@ fn polling_that_the_person_asked_for() {
     let asked = "Check the job every five minutes.";
     Session::new().person(asked).times(18, |it, _| it.ok("sleep 300", "").ok("squeue -j 41", "41 gpu R")).is_quiet();
     Session::new().person(asked).times(18, |it, _| it.fail("sleep 300; curl -f :80", "Connection refused")).is_quiet();
+    Session::new().times(18, |it, at| it.fail(&format!("sleep {at}; curl :80"), "Connection refused")).is_quiet();
     Session::timed(2).person(asked).times(18, |it, _| it.idle(300).ok("squeue -j 41", "41 gpu R")).is_quiet();
 }
 
@@ -114,13 +115,16 @@ fn near_identical_questions_still_count() {
     let flags = ["-r", "-rn", "-ri", "-rl", "-rw"];
     let mut session = Session::new();
     session.times(43, |it, at| it.fail(&format!("grep {} -m {at} Basket src", flags[at as usize % 5]), ""));
-    session.is_nudged(10, "same_answer");
+    session.is_nudged(13, "same_answer");
 }
 
 #[test]
 fn repetitive_code_in_a_reply() {
     let code = format!("```rust\n{}```", "assert_eq!(render(page), expected_output_of_the_page);\n".repeat(60));
     Session::new().times(20, |it, _| it.say(&code)).is_quiet();
+    Session::new()
+        .times(20, |it, at| it.say(&format!("Here is the next one.\n```\nDROP TABLE t{at};\n```")))
+        .is_quiet();
     Session::new().times(20, |it, at| it.say(&format!("Here is the test for case {at}.\n{code}"))).is_quiet();
 }
 
@@ -134,9 +138,33 @@ fn one_revert_in_a_long_piece_of_work() {
 }
 
 #[test]
+fn a_switch_that_is_set_around_other_work() {
+    let mut session = Session::new();
+    session
+        .times(4, |it, at| it.edit("a", "off", "on").edit("b", &format!("bug {at}"), "").edit("a", "on", "off"))
+        .is_quiet();
+}
+
+#[test]
+fn files_that_are_alike_are_each_a_new_target() {
+    let mut session = Session::new();
+    for package in 0..20 {
+        let action = Action::Read { path: format!("pkg{package}/tsconfig.json").into(), offset: None, limit: None };
+        session.call("read", "", action).result(Status::Succeeded, "{\n  \"strict\": true\n}");
+    }
+    session.is_quiet();
+}
+
+#[test]
 fn an_outage_gets_its_own_advice() {
-    for refusal in ["503 Service Unavailable", r#"{"status":429,"message":"slow down"}"#, "Error: rate limit exceeded"]
-    {
+    let web_page = format!("<html>\n<title>502 Bad Gateway</title>\n{}", page("html", 1, 30));
+    for refusal in [
+        "503",
+        &web_page,
+        "503 Service Unavailable",
+        r#"{"status":429,"message":"slow down"}"#,
+        "Error: rate limit exceeded",
+    ] {
         for vary in [0, 1] {
             let mut session = Session::new();
             session.times(40, |it, at| it.tool("search_docs", &format!(r#"{{"q":"topic{}"}}"#, vary * at), refusal));

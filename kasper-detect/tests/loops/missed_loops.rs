@@ -29,7 +29,10 @@ fn a_cycle_is_caught_on_its_third_lap() {
 
 #[test]
 fn noise_in_the_result() {
-    let noises: [fn(u64) -> String; 7] = [
+    let noises: [fn(u64) -> String; 10] = [
+        |at| format!("thread 'main' ({at}) panicked"),
+        |at| format!("with seed {at}"),
+        |at| format!("at {}", 1_800_000_000_000 + at),
         |at| format!("finished in {at}.{at}s"),
         |at| format!("(pid {})", 4000 + at),
         |at| format!(r#"{{"durationMs":{at},"pid":{at}}}"#),
@@ -40,7 +43,7 @@ fn noise_in_the_result() {
     ];
     for noise in noises {
         let output = |at| format!("The worker looked at the queue, and it was empty. {}", noise(at));
-        Session::new().times(9, |it, at| it.ok("./worker", &output(at))).is_nudged(4, "repeated_success");
+        Session::new().times(9, |it, at| it.ok("./worker", &output(at))).is_nudged(6, "repeated_success");
         Session::new().times(9, |it, at| it.fail("./worker", &output(at))).is_nudged(3, "repeated_failure");
     }
 }
@@ -61,13 +64,13 @@ fn an_argument_that_does_not_matter_changes() {
     let tasks = page("task", 1, 90);
     let mut session = Session::new();
     session.times(20, |it, at| it.tool("sync", &format!(r#"{{"reason":"idea{at}","all":true}}"#), "Nothing to do"));
-    session.is_nudged(4, "repeated_success");
+    session.is_nudged(6, "repeated_success");
     let mut session = Session::new();
     session.times(20, |it, at| it.tool("sync", &format!(r#"{{"nonce":{at}}}"#), "Nothing to do"));
-    session.is_nudged(10, "same_answer");
+    session.is_nudged(13, "same_answer");
     let mut session = Session::new();
     session.times(20, |it, at| it.tool("sync", &format!(r#"{{"label":"pass{at}"}}"#), &tasks));
-    session.is_nudged(11, "same_answer");
+    session.is_nudged(10, "same_answer");
 }
 
 #[test]
@@ -98,4 +101,26 @@ fn a_poller_is_told_to_wait_once() {
     session.times(30, |it, _| it.fail("gh pr checks", "e2e pending").ok("sleep 10", ""));
     session.is_nudged(39, "polling");
     assert!(session.nudges_with(Default::default()).iter().all(|nudge| nudge.kind == "polling"));
+}
+
+#[test]
+fn a_job_is_known_by_its_state_or_its_log() {
+    for (command, output) in
+        [("aws describe", "CREATE_IN_PROGRESS"), ("tail build.log", "Linking"), ("pgrep make", "77")]
+    {
+        Session::new().times(9, |it, _| it.ok(command, output)).is_nudged(5, "polling");
+    }
+    Session::new().times(9, |it, _| it.ok("cat a.ts", "enum State {\n  Pending,\n}")).is_nudged(5, "read_churn");
+    Session::new().times(9, |it, _| it.fail("sleep 2; node a.js", "SyntaxError: oh")).is_nudged(3, "repeated_failure");
+}
+
+#[test]
+fn one_error_in_other_shapes() {
+    let traceback = |at| format!("Traceback:\n  File \"debug{at}.py\", line 2\nKeyError: 'user'");
+    Session::new()
+        .times(9, |it, at| it.fail(&format!("python debug{at}.py"), &traceback(at)))
+        .is_nudged(6, "same_error");
+    Session::new()
+        .times(9, |it, at| it.fail("make", ["a FAILED\nb ok", "b ok\na FAILED"][at as usize % 2]))
+        .is_nudged(3, "repeated_failure");
 }

@@ -57,7 +57,8 @@ fn nothing_is_a_loop_before_enough_actions_or_points() {
     let session = stuck(Session::default(), 9);
     assert_eq!(steps(&session, defaults), [8]);
     assert_eq!(steps(&session, Settings { min_relevant_actions: 1, ..defaults }), [3]);
-    assert_eq!(steps(&stuck(Session::new(), 9), Settings { threshold: 18, ..defaults }), [5]);
+    let first = |threshold| steps(&stuck(Session::new(), 9), Settings { threshold, ..defaults }).first().copied();
+    assert!(first(8) == Some(3) && first(16) > Some(3) && first(100).is_none());
     assert_eq!(session.found_with(Settings { enabled: false, ..defaults }), []);
 }
 

@@ -27,16 +27,16 @@ fn each_kind_has_its_advice() {
         ("same_error", 12, |it, at| it.edit("a.go", &format!("try {at}"), "again").fail("go test", "FAIL")),
         ("consultation_churn", 4, |it, at| delegate(it, "reviewer", "Look at the diff.", &format!("View {at}."))),
         ("read_churn", 5, |it, _| it.read("a.rs", 1, 20)),
-        ("repeated_success", 4, |it, _| it.ok("sed -i s/a/a/ a.py", "")),
-        ("same_answer", 10, |it, at| it.ok(&format!("./solve --seed {at}"), "No solution")),
+        ("repeated_success", 6, |it, _| it.ok("sed -i s/a/a/ a.py", "")),
+        ("same_answer", 13, |it, at| it.ok(&format!("./solve --seed {at}"), "No solution")),
         ("error_family", 8, |it, at| {
             it.fail(&format!("touch /etc/f{at}"), &format!("touch: /etc/f{at}: Permission denied"))
         }),
         ("restated_plan", 5, |it, at| it.say(["I will fix the parser.", "I will fix the Parser!"][at as usize % 2])),
-        ("low_progress", 23, |it, at| match (at % 3, format!("part_{}_x", at / 9)) {
-            (0, name) => it.fail(&format!("./{name}"), &format!("{name} is wrong")),
-            (1, name) => it.read(&name, 1, 9),
-            (_, name) => it.edit(&name, "", "same").ok(&format!("ls new{at}x"), &format!("{at}")),
+        // Nine commands, again and again, in no fixed order.
+        ("low_progress", 31, |it, at| {
+            let command = at * [1, 2, 4][at as usize / 9 % 3] % 9;
+            it.ok(&format!("./report{command}"), &format!("Report {command}"))
         }),
     ];
     let advice =
@@ -56,7 +56,7 @@ fn where_the_log_has_no_status_the_text_tells() {
     session.times(9, |it, at| {
         it.try_edit("a.py", &format!("{at}"), "").result(Status::Unknown, "That text cannot be found.")
     });
-    session.is_nudged(5, "failing_edit");
+    session.is_nudged(6, "failing_edit");
     let mut session = Session::new();
     session.times(9, |it, at| {
         it.try_edit("error.py", &format!("{at}"), "").result(Status::Unknown, "Wrote error.py\nerror = 1")
@@ -119,7 +119,7 @@ fn a_path_does_not_make_a_call_about_time() {
     let mut session = Session::new();
     session
         .times(9, |it, at| it.ok("pytest tests/date.py", &format!("12 passed in 0.{at}s")))
-        .is_nudged(4, "repeated_success");
+        .is_nudged(6, "repeated_success");
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! What `audit` says of loops: each episode, and what it cost.
 
+use std::{cmp::Reverse, collections::BTreeMap};
+
 use kasper_core::engines::{Episode, Extent};
 use serde::{Deserialize, Serialize};
 
@@ -25,14 +27,13 @@ impl Audit {
         let mut episodes = self.latest(|session| &session.episodes, |report| report.episode.at);
         page.heading(&format!("Loops: {}", episodes.len()));
         if episodes.len() > 1 {
-            let extents: Vec<_> = episodes.iter().map(|(_, report)| report.episode.extent).collect();
-            page.line(2, PLAIN, &format!("{} in all. The longest come first.", cost(&extents)));
+            self.write_loop_totals(page);
         }
-        episodes.sort_by_key(|(_, report)| std::cmp::Reverse(report.episode.extent.calls));
+        episodes.sort_by_key(|(_, report)| Reverse(report.episode.extent.calls));
         for (session, EpisodeReport { episode, call }) in episodes.iter().take(SHOWN) {
             let Extent { first_step, last_step, .. } = episode.extent;
             let day = episode.at.map(|at| format!("{}, ", at.date())).unwrap_or_default();
-            page.line(2, FAIR, &format!("{}: {}", episode.kind.replace('_', " "), cost(&[episode.extent])));
+            page.line(2, FAIR, &format!("{}, over {}", episode.kind.replace('_', " "), cost(&[episode.extent])));
             page.line(
                 4,
                 FAINT,
@@ -40,9 +41,29 @@ impl Audit {
             );
             let call = call.as_deref().map(|call| format!("{} → ", clip(call, 100))).unwrap_or_default();
             let quote = if episode.quote.is_empty() { "(no output)".into() } else { clip(&episode.quote, 120) };
-            page.line(4, FAINT, &format!("step {}: {call}{quote}", episode.step));
+            page.line(4, FAINT, &format!("At step {}: {call}{quote}", episode.step));
+            if let Some(nudge) = session.loops.iter().find(|nudge| (episode.step..=last_step).contains(&nudge.step)) {
+                let advice = nudge.message.trim_start_matches("[Kasper] ");
+                page.line(
+                    4,
+                    FAINT,
+                    &format!("Nudge: {}", advice.split_inclusive(". ").next().unwrap_or(advice).trim()),
+                );
+            }
         }
         page.more(episodes.len(), SHOWN);
+    }
+
+    fn write_loop_totals(&self, page: &mut Page) {
+        let episodes = self.sessions.iter().flat_map(|session| &session.episodes).map(|report| &report.episode);
+        let mut kinds = BTreeMap::<&str, usize>::new();
+        episodes.clone().for_each(|episode| *kinds.entry(&episode.kind).or_default() += 1);
+        let mut kinds = Vec::from_iter(kinds);
+        kinds.sort_by_key(|(_, number)| Reverse(*number));
+        let kinds: Vec<_> = kinds.iter().map(|(kind, number)| format!("{} {number}", kind.replace('_', " "))).collect();
+        let logs = count(self.sessions.iter().filter(|session| !session.episodes.is_empty()).count(), "log");
+        let cost = cost(&episodes.map(|episode| episode.extent).collect::<Vec<_>>());
+        page.line(2, PLAIN, &format!("In {logs}: {}. They span {cost}. The longest come first.", kinds.join(", ")));
     }
 }
 
