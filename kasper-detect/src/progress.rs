@@ -144,11 +144,13 @@ fn of_repeat(attempt: &Attempt, history: &History) -> Gain {
 /// A new call has succeeded, with no line that is new.
 fn of_known_lines(attempt: &Attempt, history: &History) -> Gain {
     let Attempt { question, answer, .. } = attempt;
-    let is_echo =
-        history.back().take_while(|earlier| earlier.class() != Class::Edit).any(|earlier| earlier.same_result(attempt));
+    let is_same = |earlier: &Attempt| earlier.same_result(attempt);
+    let is_echo = history.back().take_while(|earlier| earlier.class() != Class::Edit).any(is_same);
+    // Another file may hold just what one before it did.
+    let is_twin = question.subject.is_new && history.back().any(is_same);
     match attempt.class() {
         _ if question.subject.is_new && (question.fetches || !answer.is_substantial) => Gain::Progress,
-        Class::Look if answer.is_substantial && !(question.subject.is_new && is_echo) => Gain::Stale,
+        Class::Look if answer.is_substantial && !is_twin => Gain::Stale,
         // A command that prints nothing is run for its effect.
         Class::Run if answer.is_empty => Gain::Progress,
         _ if is_echo => Gain::Echo,

@@ -153,6 +153,12 @@ fn files_that_are_alike_are_each_a_new_target() {
         session.call("read", "", action).result(Status::Succeeded, "{\n  \"strict\": true\n}");
     }
     session.is_quiet();
+
+    let mut session = Session::new();
+    for name in NAMES.iter().chain(&["Wallet", "Yield", "Zone"]) {
+        session.ok(&format!("cat {name}/a.json"), "{\n  \"strict\": true\n}").edit(name, "true", "false");
+    }
+    session.is_quiet();
 }
 
 #[test]
