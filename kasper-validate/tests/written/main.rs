@@ -39,7 +39,7 @@ fn reads(table: &str) {
     assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
 }
 
-/// Each line is `outcomes | steps`, with ` ; ` between the steps of a session in `/work/shop`.
+/// Each line is `outcomes | steps`, with ` ; ` between the steps of a session in `/srv/shop`.
 #[track_caller]
 fn judges(markdown: &str, table: &str) {
     judges_by(&rules(markdown), table);
@@ -50,7 +50,7 @@ fn judges_by(rules: &[Rule], table: &str) {
     let checklist = ProseValidator::default().prepare(rules, &[]);
     let wrong = |line: &str| {
         let (expected, steps) = line.split_once('|').unwrap();
-        let session = format!("cwd: /work/shop\n{}", steps.replace(" ; ", "\n"));
+        let session = format!("cwd: /srv/shop\n{}", steps.replace(" ; ", "\n"));
         let word = |outcome| match outcome {
             Outcome::Followed => "followed",
             Outcome::Violated => "violated",

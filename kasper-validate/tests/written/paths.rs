@@ -29,7 +29,7 @@ fn a_change_by_hand_is_a_breach_and_a_regeneration_is_not() {
     judges(
         "Never edit `completions/` or `*.pb.go`.",
         "
-        violated | edit: /work/shop/completions/zsh
+        violated | edit: /srv/shop/completions/zsh
         violated | ok: cd api && sed -i '' s/a/b/ cart.pb.go
         violated | ok: git mv completions/shop.zsh x
         violated | ok: echo x >> completions/zsh

@@ -112,7 +112,7 @@ proptest! {
         static CHECKLIST: std::sync::LazyLock<Box<dyn kasper_core::engines::Checklist>> = std::sync::LazyLock::new(|| {
             ProseValidator::default().prepare(&rules(&ProseValidator::default().forms().join("\n\n")), &[])
         });
-        let session = format!("cwd: /work/shop\n{}", steps.join("\n"));
+        let session = format!("cwd: /srv/shop\n{}", steps.join("\n"));
         let mut watcher = CHECKLIST.watch(&SavedState::default()).unwrap();
         let straight: Vec<_> = script::events(&session).iter().flat_map(|event| watcher.observe(event)).collect();
         prop_assert_eq!(script::replay(&session, |state| CHECKLIST.watch(state)).unwrap(), straight);

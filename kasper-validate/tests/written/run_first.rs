@@ -125,7 +125,7 @@ fn scratch_repositories_and_refused_calls_do_not_count() {
                  | edit: a.go ; cwd: /tmp/try ; ok: git commit -m x
                  | edit: a.go ; stop: git commit -am x
         unknown  | edit: a.go ; stop: make test ; ok: git commit -am x
-        violated | edit: a.go ; ok: git -C /work/shop commit -am x
+        violated | edit: a.go ; ok: git -C /srv/shop commit -am x
     ",
     );
 }
