@@ -37,7 +37,7 @@ fn exchange(work: Work, step: u32) -> [Event<'static>; 2] {
     let failure = |lines| format!("{}error: case_{step} went wrong\nfinished in 0.{step}s", code(step, lines));
     let (action, status, output) = match work {
         Work::Paging => (
-            Action::Read { path: "src/cart.rs".into(), offset: None, limit: None },
+            Action::Read { path: "src/cart.rs".into(), offset: Some((40 * step).into()), limit: Some(40) },
             Status::Succeeded,
             code(40 * step, 40),
         ),

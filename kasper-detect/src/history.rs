@@ -99,6 +99,11 @@ impl History {
         self.back().take(window).filter(|attempt| attempt.gain != Gain::Settled)
     }
 
+    /// Those of [`Self::open`] that came after the last edit.
+    pub fn since_edit(&self, window: usize) -> impl Iterator<Item = &Attempt> {
+        self.open(window).take_while(|attempt| attempt.class() != Class::Edit)
+    }
+
     /// Lets bygones be: the attempts that `is_past` picks count no longer.
     pub fn settle(&mut self, is_past: impl Fn(&Attempt) -> bool) {
         let counting = self.0.iter_mut().filter(|attempt| attempt.gain != Gain::Progress);

@@ -3,6 +3,7 @@
 use base64::{Engine, engine::general_purpose::STANDARD};
 use kasper_core::{
     engines::{Confidence, Episode, Key, Loop, Nudge, Observer, SavedState, StateError},
+    ports::Request,
     session::{Event, EventKind, HarnessKind},
 };
 use serde::{Deserialize, Serialize, de::Error};
@@ -107,7 +108,7 @@ impl Watcher {
             step: event.step,
             at: event.at,
             kind: signal.kind.into(),
-            message: format!("[Kasper] {}", signal.advice),
+            message: format!("{} {}", Request::MARK, signal.advice),
             mode: self.settings.mode,
             score,
             confidence: if score >= self.settings.threshold + HIGH_MARGIN {

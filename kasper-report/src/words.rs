@@ -16,10 +16,15 @@ pub(crate) fn short(id: &str) -> &str {
     id.get(..8).filter(|_| random_uuid).unwrap_or(id)
 }
 
+/// The day, if it is known, and the session.
+pub(crate) fn dated_session(at: Option<Timestamp>, session: &str) -> String {
+    let day = at.map(|at| format!("{}, ", at.date())).unwrap_or_default();
+    format!("{day}session {}", short(session))
+}
+
 /// Where to look: the day, the session and the step.
 pub(crate) fn place(at: Option<Timestamp>, session: &str, step: Step) -> String {
-    let day = at.map(|at| format!("{}, ", at.date())).unwrap_or_default();
-    format!("{day}session {}, step {step}", short(session))
+    format!("{}, step {step}", dated_session(at, session))
 }
 
 /// At most `chars` characters of `text`, on one line.

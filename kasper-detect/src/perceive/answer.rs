@@ -17,6 +17,7 @@ const COMPARED_BYTES: usize = 8 * 1024;
 const SUBSTANTIAL_LINES: usize = 3;
 /// A report of how a job stands is no longer than this.
 const STATUS_BYTES: usize = 1000;
+/// A longer answer about a new subject is not read.
 const LONG_BYTES: usize = 2000;
 /// By how much noise moves the size of an answer.
 const NOISE_BYTES: usize = 8;
@@ -114,8 +115,8 @@ fn is_unfinished(text: &[u8], question: &Question, failure: Option<Failure>) -> 
         _ => {}
     }
     // A source file may name such states, and so may an error.
-    let is_file = question.shows_files() && lines(text).count() >= SUBSTANTIAL_LINES;
-    text.len() <= STATUS_BYTES && !is_file && UNFINISHED.is_match(text) && failure::first_error_line(text).is_none()
+    let is_file = || question.shows_files() && lines(text).count() >= SUBSTANTIAL_LINES;
+    text.len() <= STATUS_BYTES && !is_file() && UNFINISHED.is_match(text) && failure::first_error_line(text).is_none()
 }
 
 /// The host's word on how a call ended, unless that is only a filter's.
@@ -132,6 +133,6 @@ fn status(result: &ToolResult<'_>, question: &Question) -> Status {
 pub(crate) fn quote<Author>(output: &Text<'_, Author>, failed: bool) -> String {
     let ends = output.ends(COMPARED_BYTES);
     let text = redact(&ends);
-    let start = failure::first_error_line(text.as_bytes()).filter(|_| failed);
+    let start = if failed { failure::first_error_line(text.as_bytes()) } else { None };
     redact::quote(start.and_then(|start| text.get(start..)).unwrap_or(&text), QUOTE_CHARS)
 }

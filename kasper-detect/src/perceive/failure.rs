@@ -106,7 +106,8 @@ impl Failure {
             _ => print_report(&text[start.unwrap_or(0)..], count, memory),
         };
         let report = start.filter(|&start| lines(&text[start..]).next().is_some_and(|line| !VERDICT.is_match(line)));
-        let (error, message) = (print(report.map(|start| with_frame(text, start))), print(report));
+        let (message, framed) = (print(report), report.map(|start| with_frame(text, start)));
+        let error = if framed == report { message } else { print(framed) };
         let headline = opening(&text[start.unwrap_or(0)..]);
         let is_down = start.is_some() && is_outage(headline) && !DETAIL.is_match(headline);
         Some(Self { error, message, family: if is_down { Family::Outage } else { Family::of(headline) }, count })

@@ -185,7 +185,7 @@ fn class_of(call: &ToolCall<'_>, arguments: &str) -> Class {
 
 fn source_of(call: &ToolCall<'_>) -> Source {
     match call.action {
-        Action::Read { .. } | Action::Search { .. } | Action::Edit { .. } => Source::Files,
+        Action::Search { .. } | Action::Edit { .. } => Source::Files,
         _ if is_named(call, ON_SCREEN) => Source::Screen,
         _ => Source::Service,
     }

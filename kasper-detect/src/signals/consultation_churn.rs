@@ -18,7 +18,7 @@ pub(super) const SIGNAL: Signal = Signal {
 };
 
 fn count(latest: &Attempt, history: &History) -> Option<Repeats> {
-    let since_edit = history.open(WINDOW).take_while(|attempt| attempt.class() != Class::Edit);
-    let asked = since_edit.filter(|attempt| attempt.class() == Class::Consult && attempt.same_call(latest));
+    let asked =
+        history.since_edit(WINDOW).filter(|attempt| attempt.class() == Class::Consult && attempt.same_call(latest));
     Repeats::of(asked, latest, ENOUGH)
 }

@@ -5,7 +5,7 @@
 use super::{Repeats, Signal};
 use crate::{
     history::{Attempt, History},
-    perceive::{Class, Family},
+    perceive::Family,
     progress::Gain,
 };
 
@@ -33,6 +33,5 @@ pub(super) fn explains(latest: &Attempt, history: &History) -> bool {
 }
 
 fn refusals(history: &History, window: usize) -> impl Iterator<Item = &Attempt> {
-    let since_edit = history.open(window).take_while(|attempt| attempt.class() != Class::Edit);
-    since_edit.filter(|attempt| attempt.family() == Some(Family::Outage))
+    history.since_edit(window).filter(|attempt| attempt.family() == Some(Family::Outage))
 }

@@ -25,7 +25,10 @@ fn count(latest: &Attempt, history: &History) -> Option<Repeats> {
     let is_echo = |attempt: &&Attempt| {
         matches!(attempt.class(), Class::Run | Class::Look) && attempt.gain.is_futile() && attempt.failure().is_none()
     };
-    let since_edit = history.open(WINDOW).take_while(|attempt| attempt.class() != Class::Edit);
     let enough = if latest.answer.is_substantial { ENOUGH } else { ENOUGH_IF_SHORT };
-    Repeats::of(since_edit.filter(is_echo).filter(|attempt| attempt.same_result(latest)), latest, enough)
+    Repeats::of(
+        history.since_edit(WINDOW).filter(is_echo).filter(|attempt| attempt.same_result(latest)),
+        latest,
+        enough,
+    )
 }

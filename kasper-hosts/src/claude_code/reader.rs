@@ -132,12 +132,7 @@ impl Reader {
             return usage;
         }
         let mut counted = self.counted.take(reply).unwrap_or_default();
-        let more = Tokens {
-            input: usage.input.saturating_sub(counted.input),
-            cache_read: usage.cache_read.saturating_sub(counted.cache_read),
-            cache_write: usage.cache_write.saturating_sub(counted.cache_write),
-            output: usage.output.saturating_sub(counted.output),
-        };
+        let more = usage.saturating_since(counted);
         counted += more;
         self.counted.note(reply, counted);
         more

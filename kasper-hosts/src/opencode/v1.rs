@@ -79,11 +79,7 @@ fn assistant(session: &mut Session, info: &Object<'_>, parts: &[Object<'_>], eve
 
 /// Reasoning was part of the output at first. Where it is not, the total is more than the other amounts.
 fn usage(logged: &Object<'_>) -> Tokens {
-    let Tokens { input, cache_read, cache_write, output } = tokens(logged, false);
-    tokens(
-        logged,
-        logged["total"].count() > [input, cache_read, cache_write, output].into_iter().fold(0, u64::saturating_add),
-    )
+    tokens(logged, logged["total"].count() > tokens(logged, false).total())
 }
 
 fn other_part(kind: &str, events: &mut Events<'_>) {

@@ -2,14 +2,17 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use kasper_core::engines::{Episode, Extent};
+use kasper_core::{
+    engines::{Episode, Extent},
+    ports::Request,
+};
 use serde::{Deserialize, Serialize};
 
 use super::{Audit, SHOWN};
 use crate::{
     Page,
     page::{FAINT, FAIR, PLAIN},
-    words::{clip, count, short},
+    words::{clip, count, dated_session},
 };
 
 /// An episode, and the call at which it became plain.
@@ -32,18 +35,14 @@ impl Audit {
         episodes.sort_by_key(|(_, report)| Reverse(report.episode.extent.calls));
         for (session, EpisodeReport { episode, call }) in episodes.iter().take(SHOWN) {
             let Extent { first_step, last_step, .. } = episode.extent;
-            let day = episode.at.map(|at| format!("{}, ", at.date())).unwrap_or_default();
             page.line(2, FAIR, &format!("{}, over {}", episode.kind.replace('_', " "), cost(&[episode.extent])));
-            page.line(
-                4,
-                FAINT,
-                &format!("{day}session {}, steps {first_step} to {last_step}", short(&session.info.id)),
-            );
+            let session_of_day = dated_session(episode.at, &session.info.id);
+            page.line(4, FAINT, &format!("{session_of_day}, steps {first_step} to {last_step}"));
             let call = call.as_deref().map(|call| format!("{} → ", clip(call, 100))).unwrap_or_default();
             let quote = if episode.quote.is_empty() { "(no output)".into() } else { clip(&episode.quote, 120) };
             page.line(4, FAINT, &format!("At step {}: {call}{quote}", episode.step));
             if let Some(nudge) = session.loops.iter().find(|nudge| (episode.step..=last_step).contains(&nudge.step)) {
-                let advice = nudge.message.trim_start_matches("[Kasper] ");
+                let advice = nudge.message.trim_start_matches(Request::MARK);
                 page.line(
                     4,
                     FAINT,
