@@ -29,7 +29,13 @@ pub struct Args {
 pub enum Command {
     #[command(flatten)]
     InProject(ProjectCommand),
-    /// Watch Kasper work on a small made-up project; needs no key, network or history
+    /// Keep learning in the background: score idle sessions, and apply the lessons that are safe
+    Watch {
+        /// Make one pass, and exit
+        #[arg(long)]
+        once: bool,
+    },
+    /// See Kasper work on a small made-up project; needs no key, network or history
     Demo {
         /// Build the project in this new folder and leave it there
         #[arg(long, value_name = "DIR")]
@@ -107,24 +113,33 @@ pub enum ProjectCommand {
         /// Only this agent and its sub-agents
         agent: Option<String>,
     },
-    /// Show each scored session, and what became of each lesson
+    /// Show each scored session, and whether each lesson worked
     History {
         /// Only this agent and its sub-agents
         agent: Option<String>,
     },
-    /// Propose the rules that are missing, with their evidence and diffs
+    /// Show the rules that are missing or ignored, each with its evidence and its fix
     Improve {
         /// Only from this agent's sessions
         agent: Option<String>,
-        /// Show the proposals without queueing them
+        /// Show the proposals without queueing them or asking a model
         #[arg(long)]
         dry_run: bool,
+        /// Ask no model to group and word them
+        #[arg(long)]
+        offline: bool,
+        /// Show every finding in full, those that have not recurred lately too
+        #[arg(long)]
+        all: bool,
     },
-    /// Write a proposed rule into the rules file
+    /// Write a missing rule, or take the next step on an ignored one
     Apply {
-        /// The lesson's number, or `all` [default: the first]
+        /// The lesson's number, or `all` for every missing rule [default: the first of those]
         #[arg(value_name = "N|all")]
         lesson: Option<Choice>,
+        /// Write it in these words
+        #[arg(long = "as", value_name = "TEXT", allow_hyphen_values = true)]
+        words: Option<String>,
     },
     /// Turn a proposed rule down for good
     Reject {

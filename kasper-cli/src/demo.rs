@@ -55,8 +55,8 @@ pub fn run(keep: Option<PathBuf>, output: &Output) -> Result<(), Error> {
     ))?;
     output.narrate(&Caption::Command("kasper audit"))?;
     output.print(&kasper.audit(&AuditOptions::default())?)?;
-    output.narrate(&Caption::Command("kasper apply 1"))?;
-    output.narrate(&kasper.apply(Choice::Number(1))?)?;
+    output.narrate(&Caption::Command("kasper apply"))?;
+    output.narrate(&kasper.apply(Choice::First, None)?)?;
     output.narrate(&Caption::Text(&match keep {
         Some(_) => format!("\nThe project is in {0}/shop. Go on there with HOME={0}/home.", folder.display()),
         None => "\nThat was a temporary folder. Now run `kasper audit` in a project of your own.".into(),

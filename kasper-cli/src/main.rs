@@ -7,12 +7,13 @@ mod progress;
 #[cfg(unix)]
 mod signals;
 mod threads;
+mod watch;
 
 use std::{process::ExitCode, sync::Arc};
 
 use clap::Parser;
 use kasper_runtime::{
-    AuditOptions, Choice, Error, Kasper, Ports, ScoreOptions, Selector, ValidateOptions,
+    AuditOptions, Choice, Error, ImproveOptions, Kasper, Ports, ScoreOptions, Selector, ValidateOptions,
     native::{Native, NativeBackends},
 };
 
@@ -33,7 +34,9 @@ fn main() -> ExitCode {
     let output = Output::new(args.json);
     let done = match &args.command {
         Command::Demo { keep } => demo::run(keep.as_ref().map(|folder| args.folder.join(folder)), &output).map(|()| 0),
-        Command::InProject(command) => in_project(&args, command, &output),
+        Command::Watch { once } => guarded(|| watch::run(|| open(&args), *once, &output)).map(|()| 0),
+        Command::InProject(command) => open(&args)
+            .and_then(|kasper| kasper.run(|kasper| run(kasper, command, &output), |notice| output.warn(notice))),
     };
     ExitCode::from(done.unwrap_or_else(|error| {
         output.error(&error);
@@ -41,11 +44,10 @@ fn main() -> ExitCode {
     }))
 }
 
-fn in_project(args: &Args, command: &ProjectCommand, output: &Output) -> Result<u8, Error> {
+fn open(args: &Args) -> Result<Kasper, Error> {
     let progress = Arc::new(ProgressLine::default());
     let ports = Ports { workers: Arc::new(Threads), progress, ..Ports::native(Native::environment()) };
-    let kasper = Kasper::open(ports, &args.folder, Native::now())?;
-    kasper.run(|kasper| run(kasper, command, output), |notice| output.warn(notice))
+    Kasper::open(ports, &args.folder, Native::now())
 }
 
 fn run(kasper: &Kasper, command: &ProjectCommand, output: &Output) -> Result<u8, Error> {
@@ -89,11 +91,19 @@ fn run(kasper: &Kasper, command: &ProjectCommand, output: &Output) -> Result<u8,
             output.print(&scored)?;
             return Ok(if scored.has_failures() { FAILED } else { 0 });
         }
-        ProjectCommand::Status { agent } => output.print(&kasper.status(agent.as_deref())?),
+        ProjectCommand::Status { agent } => {
+            // So that a watch which was killed is not shown as running.
+            drop(kasper.lock_watch()?);
+            output.print(&kasper.status(agent.as_deref())?)
+        }
         ProjectCommand::History { agent } => output.print(&kasper.history(agent.as_deref())?),
-        ProjectCommand::Improve { agent, dry_run } => output.print(&kasper.improve(agent.as_deref(), *dry_run)?),
-        ProjectCommand::Apply { lesson } => {
-            let changes = kasper.apply(lesson.unwrap_or(Choice::First))?;
+        ProjectCommand::Improve { agent, dry_run, offline, all } => {
+            let options = ImproveOptions { agent: agent.clone(), dry_run: *dry_run, offline: *offline, all: *all };
+            let backends = NativeBackends(Native::environment());
+            output.print(&await_model(kasper.improve(&options, &backends, &|call| output.announce(call)))?)
+        }
+        ProjectCommand::Apply { lesson, words } => {
+            let changes = kasper.apply(lesson.unwrap_or(Choice::First), words.as_deref())?;
             output.print(&changes)?;
             return Ok(if changes.refused.is_empty() { 0 } else { FAILED });
         }
@@ -105,10 +115,14 @@ fn run(kasper: &Kasper, command: &ProjectCommand, output: &Output) -> Result<u8,
     .map(|()| 0)
 }
 
-/// Waits for a command that calls a model, whose program must not outlive Kasper.
+/// Waits for a command that calls a model.
 fn await_model<T>(command: impl Future<Output = T>) -> T {
-    let wait = || pollster::block_on(command);
+    guarded(|| pollster::block_on(command))
+}
+
+/// Runs `work`, whose model's program must not outlive Kasper.
+fn guarded<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(unix)]
-    let wait = || signals::guarded(wait);
-    wait()
+    let work = || signals::guarded(work);
+    work()
 }

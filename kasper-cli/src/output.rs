@@ -42,6 +42,11 @@ impl Output {
         unless_closed(anstream::stdout().write_all(text.render(self.terminal).as_bytes()))
     }
 
+    /// Says what is about to happen, on standard error so that `--json` does not hide it.
+    pub fn announce(&self, text: &impl Report) {
+        anstream::stderr().write_all(text.render(self.terminal).as_bytes()).ok();
+    }
+
     pub fn warn(&self, notice: &str) {
         complain("warning", notice);
     }

@@ -29,6 +29,8 @@ fn start(task: Task, total: usize) -> ProgressBar {
     let label = match task {
         Task::Reading => "Reading logs",
         Task::Scoring => "Waiting for the judge",
+        Task::Grouping => "Waiting for the model",
+        Task::Backtesting => "Backtesting",
     };
     let style = ProgressStyle::with_template("{spinner} {msg} {pos}/{len} {wide_bar} {elapsed}");
     let bar = ProgressBar::new(total as u64).with_message(label).with_finish(ProgressFinish::AndClear);

@@ -60,4 +60,8 @@ impl LoopDetector for Detector {
     fn watch(&self, state: &SavedState, key: Key) -> Result<Box<dyn Observer<Loop>>, StateError> {
         Ok(Box::new(Watcher::resume(self.settings, state, key)?))
     }
+
+    fn lesson(&self, kind: &str) -> Option<String> {
+        signals::named(kind).map(|signal| signal.lesson.into())
+    }
 }

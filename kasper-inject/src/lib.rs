@@ -39,6 +39,10 @@ impl Injector for SectionInjector {
         Document::parse(markdown).add(entry)
     }
 
+    fn replace(&self, markdown: &str, stamp: Timestamp, entry: &Entry) -> Result<Option<Edit>, InjectError> {
+        Document::parse(markdown).replace(stamp, entry)
+    }
+
     fn remove(&self, markdown: &str, stamp: Timestamp) -> Result<Option<Edit>, InjectError> {
         Document::parse(markdown).remove(stamp)
     }

@@ -73,15 +73,10 @@ impl<'a> Document<'a> {
     }
 
     pub fn add(&self, entry: &Entry) -> Result<Option<Edit>, InjectError> {
-        if !is_one_line_of_prose(&entry.text) {
-            return Err(InjectError::NotOneLine);
-        }
-        self.refuse_conflict()?;
+        let (lines, nl) = (self.lines_for(entry)?, self.newline);
         if self.entries.iter().any(|(present, _)| present.text == entry.text) {
             return Ok(None);
         }
-        let nl = self.newline;
-        let lines = format!("{MARKER_START}{}{MARKER_END}{nl}{}", entry.stamp, entry.text);
         let end = self.section.as_ref().map_or(self.text.len(), |section| section.end);
         let at = self.text[..end].trim_end_matches(['\r', '\n']).len();
         let insert = match self.section {
@@ -93,6 +88,20 @@ impl<'a> Document<'a> {
         let after = edit.apply(self.text).unwrap_or_default();
         let visible = Document::parse(&after).entries.iter().any(|(written, _)| written == entry);
         if visible { Ok(Some(edit)) } else { Err(InjectError::Unclosed) }
+    }
+
+    pub fn replace(&self, stamp: Timestamp, entry: &Entry) -> Result<Option<Edit>, InjectError> {
+        let old = self.entries.iter().find(|(old, _)| old.stamp == stamp);
+        old.map(|(_, range)| Ok(Edit { range: range.clone(), insert: self.lines_for(entry)? })).transpose()
+    }
+
+    /// The marker and text of `entry`, if this document can take them.
+    fn lines_for(&self, entry: &Entry) -> Result<String, InjectError> {
+        if !is_one_line_of_prose(&entry.text) {
+            return Err(InjectError::NotOneLine);
+        }
+        self.refuse_conflict()?;
+        Ok(format!("{MARKER_START}{}{MARKER_END}{}{}", entry.stamp, self.newline, entry.text))
     }
 
     pub fn remove(&self, stamp: Timestamp) -> Result<Option<Edit>, InjectError> {

@@ -1,10 +1,12 @@
 //! The results of the commands that change something.
 
+use kasper_core::engines::Level;
 use serde::Serialize;
 
 use crate::{
     Page, Report,
     page::{BAD, FAINT, FAIR, GOOD, PLAIN, STRONG},
+    words::{clip, level_name},
 };
 
 /// A change to one file.
@@ -27,16 +29,20 @@ impl FileDiff {
     }
 }
 
-/// What a person can decide about a lesson.
+/// What can become of a lesson.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Decision {
-    /// To write it.
+    /// It is carried out.
     Applied,
-    /// Never to see it again.
+    /// It is never shown again.
     Rejected,
-    /// To take it out.
+    /// It is undone.
     RolledBack,
+    /// It is taken out for want of use.
+    Expired,
+    /// Its reverse takes its place.
+    Superseded,
 }
 
 impl Decision {
@@ -45,6 +51,8 @@ impl Decision {
             Self::Applied => "Applied",
             Self::Rejected => "Rejected",
             Self::RolledBack => "Rolled back",
+            Self::Expired => "Expired",
+            Self::Superseded => "Superseded",
         }
     }
 }
@@ -74,6 +82,8 @@ pub struct LessonChange {
     pub number: i64,
     /// Its words.
     pub text: String,
+    /// The level that it gives a rule that was written already.
+    pub level: Option<Level>,
     /// The files that changed.
     pub diffs: Vec<FileDiff>,
     /// What the person should know besides.
@@ -83,7 +93,7 @@ pub struct LessonChange {
 impl Report for Changes {
     fn write(&self, page: &mut Page) {
         for lesson in &self.lessons {
-            page.heading(&format!("{} [{}] {}", self.decision.word(), lesson.number, lesson.text));
+            page.heading(&format!("{} [{}] {}", self.decision.word(), lesson.number, clip(&lesson.text, 300)));
             lesson.diffs.iter().for_each(|diff| diff.write(page));
             lesson.warnings.iter().for_each(|warning| page.line(4, FAIR, warning));
         }
@@ -95,7 +105,14 @@ impl Report for Changes {
             (Decision::RolledBack, None) => {
                 "Nothing to roll back: the rules files hold no entry that this store knows. Any other you can delete by hand.".into()
             }
-            (_, None) => "No lesson is waiting. `kasper improve` looks for some.".into(),
+            (_, None) => "No missing rule is waiting. `kasper improve` looks for some.".into(),
+            (Decision::Applied, Some(LessonChange { number, level: Some(level), .. })) => format!(
+                "Its level is now {}, for you in this project. No file has changed. `kasper rollback {number}` undoes it.",
+                level_name(*level)
+            ),
+            (Decision::Expired | Decision::Superseded, Some(last)) => {
+                format!("It had long had nothing to govern. `kasper apply {}` puts it back.", last.number)
+            }
             (Decision::Applied, Some(last)) => {
                 format!("Agents read it from their next session on. `kasper rollback {}` undoes it.", last.number)
             }
@@ -118,7 +135,11 @@ impl Report for Auto {
     fn write(&self, page: &mut Page) {
         if self.auto {
             page.line(0, STRONG, "Automatic edits are allowed in this project.");
-            page.line(0, PLAIN, "Only a background pass makes them, and this version runs none: use `kasper apply`.");
+            page.line(
+                0,
+                PLAIN,
+                "`kasper watch` makes them: at most three a day, and only of lessons that are safe unasked.",
+            );
         } else {
             page.line(0, STRONG, "Automatic edits are off in this project.");
             page.line(0, PLAIN, "Every lesson waits for `kasper apply`.");

@@ -1,12 +1,16 @@
 //! The result of `history`.
 
-use kasper_core::Timestamp;
+use kasper_core::{
+    Timestamp,
+    engines::{Level, Source},
+};
 use serde::Serialize;
 
 use crate::{
-    Decision, Page, Report, ScoredReport,
+    Decision, Effects, Page, Report, ScoredReport,
     page::{FAINT, PLAIN},
     status::no_scores,
+    words::{clip, level_name},
 };
 
 /// How many sessions the terminal shows.
@@ -27,19 +31,25 @@ pub struct History {
     pub lessons: Vec<PastLesson>,
 }
 
-/// A lesson that the person has decided about.
+/// A lesson that has left the queue.
 #[derive(Clone, Debug, Serialize)]
 pub struct PastLesson {
     /// Its number.
     pub number: i64,
     /// Its words.
     pub text: String,
-    /// What they decided.
+    /// What it rests on.
+    pub source: Source,
+    /// The level that it gives a rule that was written already.
+    pub level: Option<Level>,
+    /// What became of it.
     pub decision: Decision,
     /// When.
     pub at: Timestamp,
     /// The files that hold it now. An applied lesson that is in none is dormant.
     pub files: Vec<String>,
+    /// What it did, if it was ever applied.
+    pub effects: Option<Effects>,
 }
 
 impl Report for History {
@@ -56,15 +66,17 @@ impl Report for History {
             page.heading("Lessons");
         }
         for lesson in &self.lessons {
-            page.item(&format!("  [{}] ", lesson.number), PLAIN, &lesson.text);
-            let whereabouts = match lesson.decision {
-                Decision::Applied if lesson.files.is_empty() => {
+            page.item(&format!("  [{}] ", lesson.number), PLAIN, &clip(&lesson.text, 300));
+            let whereabouts = match (lesson.decision, lesson.level) {
+                (_, Some(level)) => format!(": its level raised to {}", level_name(level)),
+                (Decision::Applied, _) if lesson.files.is_empty() => {
                     "; dormant, since it is not in the rules files now".into()
                 }
-                Decision::Applied => format!(", in {}", lesson.files.join(" and ")),
+                (Decision::Applied, _) => format!(", in {}", lesson.files.join(" and ")),
                 _ => String::new(),
             };
             page.line(4, FAINT, &format!("{} on {}{whereabouts}.", lesson.decision.word(), lesson.at.date()));
+            lesson.effects.iter().for_each(|effects| effects.write(page, lesson.source));
         }
     }
 }

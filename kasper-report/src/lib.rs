@@ -4,9 +4,12 @@ mod audit;
 mod caption;
 mod changes;
 mod check_proposals;
+mod effects;
+mod findings;
 mod history;
-mod lessons;
+mod improve;
 mod page;
+mod pass;
 mod rules;
 mod score;
 mod scored;
@@ -14,13 +17,18 @@ mod status;
 mod validation;
 mod words;
 
-pub use audit::{Audit, Dates, EpisodeReport, Excerpt, RuleReport, RulesSource, SessionReport, Unread, Violation};
+pub use audit::{
+    Audit, Correction, Dates, EpisodeReport, Excerpt, RuleReport, RulesSource, SessionReport, Unread, Violation,
+};
 pub use caption::Caption;
 pub use changes::{Auto, Changes, Decision, FileDiff, LessonChange, Reset};
 pub use check_proposals::{AcceptedChecks, CheckProposal, CheckProposals, Questions};
+pub use effects::{Effects, ScoreChange};
+pub use findings::{Backtest, Findings, Ignored, Proposal};
 pub use history::{History, PastLesson};
-pub use lessons::{Improve, Proposal};
+pub use improve::{Consulting, Improve};
 pub use page::{Page, Report, Terminal, plain};
+pub use pass::{InProgress, Pass, RunningPass};
 pub use rules::{CheckState, Hidden, IdleEntry, ListedRule, Rules};
 pub use score::{Attempt, AttemptOutcome, ScoreRun};
 pub use scored::ScoredReport;

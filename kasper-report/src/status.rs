@@ -4,7 +4,7 @@ use kasper_core::engines::Scores;
 use serde::Serialize;
 
 use crate::{
-    Page, Report, ScoredReport,
+    InProgress, Page, Report, ScoredReport,
     page::{FAINT, PLAIN, STRONG},
     scored::{badge, dimensions},
     words::count,
@@ -31,6 +31,8 @@ pub struct Status {
     pub pending_lessons: usize,
     /// How many have been applied.
     pub applied_lessons: usize,
+    /// What goes on in the background.
+    pub in_progress: InProgress,
     /// The figures over all scored sessions.
     #[serde(flatten)]
     pub overall: Aggregate,
@@ -123,9 +125,12 @@ impl Report for Status {
             PLAIN,
             &format!("{logs} read. Lessons: {waiting} waiting, {applied} applied. Automatic edits: {auto}."),
         );
-        if !self.enabled {
-            page.line(0, PLAIN, "Kasper is switched off here: `enabled` is false.");
-        }
+        let switch = match (self.enabled, self.auto) {
+            (false, _) => Some("Kasper is switched off here: `enabled` is false."),
+            (_, false) if waiting > 0 => Some("Automatic edits are off; `kasper auto on` allows them."),
+            _ => None,
+        };
+        self.in_progress.write(page, switch, waiting);
 
         if self.overall.scored == 0 {
             page.next(&no_scores(self.agent.as_deref(), &self.known_agents));
@@ -152,9 +157,6 @@ impl Report for Status {
             }
             page.heading("Recent sessions");
             self.recent.iter().for_each(|session| session.write_headline(page));
-        }
-        if self.pending_lessons > 0 {
-            page.next("`kasper improve` shows the lessons that wait.");
         }
     }
 }

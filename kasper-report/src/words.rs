@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use kasper_core::{Timestamp, session::Step};
+use kasper_core::{Timestamp, engines::Level, session::Step};
 
 /// `1 session`, `2 sessions`.
 pub(crate) fn count(number: impl Display, noun: &str) -> String {
@@ -25,6 +25,15 @@ pub(crate) fn dated_session(at: Option<Timestamp>, session: &str) -> String {
 /// Where to look: the day, the session and the step.
 pub(crate) fn place(at: Option<Timestamp>, session: &str, step: Step) -> String {
     format!("{}, step {step}", dated_session(at, session))
+}
+
+/// `level`, as the settings name it.
+pub(crate) fn level_name(level: Level) -> &'static str {
+    match level {
+        Level::Watch => "watch",
+        Level::Remind => "remind",
+        Level::Block => "block",
+    }
 }
 
 /// At most `chars` characters of `text`, on one line.

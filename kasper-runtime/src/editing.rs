@@ -1,14 +1,10 @@
-//! Writes and removes entries in rules files: under the store's lock, backed up first, and in one step.
+//! Changes the project's files: under the store's lock, backed up first, and in one step.
 
 use std::path::{Path, PathBuf};
 
-use kasper_core::{
-    Timestamp,
-    engines::{Entry, Relation, Rule, RulesFiles},
-    redact::redact,
-};
+use kasper_core::{Timestamp, engines::Entry, redact::redact};
 use kasper_report::FileDiff;
-use kasper_store::{EditRecord, LessonState};
+use kasper_store::EditRecord;
 use similar::TextDiff;
 
 use crate::{Error, Kasper, rulebook::MAX_RULES_BYTES};
@@ -21,12 +17,6 @@ pub(crate) struct Rewrite {
     pub file: String,
     pub before: Option<String>,
     pub after: Option<String>,
-}
-
-/// What writing one entry takes.
-pub(crate) struct Plan {
-    pub rewrites: Vec<Rewrite>,
-    pub warnings: Vec<String>,
 }
 
 impl Rewrite {
@@ -43,83 +33,20 @@ impl Rewrite {
 }
 
 impl Kasper {
-    /// The hosts that a new rule must reach: those with sessions here, else those of the logs that were named.
-    pub(crate) fn hosts_in_use(&self) -> Result<Vec<RulesFiles>, Error> {
-        let logs = self.known_logs()?;
-        let used = |host: &RulesFiles| logs.iter().any(|log| log.digest.info.host == host.host);
-        let (mut hosts, others): (Vec<_>, Vec<_>) = kasper_hosts::rules_files().into_iter().partition(used);
-        if hosts.is_empty() {
-            // With no host to go by, follow the one that accepts the most names.
-            hosts.extend(others.into_iter().max_by_key(|host| host.precedence.len()));
-        }
-        Ok(hosts)
-    }
-
-    /// How to put `entry` where `hosts` will read it.
-    pub(crate) fn plan_addition(&self, entry: &Entry, hosts: &[RulesFiles]) -> Result<Plan, Error> {
-        let (files, root) = (&*self.ports.files, &self.project.root);
-        if self.ports.environment.home().and_then(|home| files.real_path(&home).ok()).is_some_and(|home| home == *root)
-        {
-            return Err(Error::Usage(
-                "your home folder is no project; run Kasper in the project that the rule is for".into(),
-            ));
-        }
-        let targets = self.engines.injector.targets(files, root, hosts, &kasper_hosts::rules_files());
-        let unreached = |host| {
-            format!(
-                "{host} reads none of the rules files here, and creating its own would hide one. Link that name to yours."
-            )
-        };
-        let warnings: Vec<_> = targets.unreached.iter().map(unreached).collect();
-        if targets.files.is_empty() {
-            return Err(Error::Usage(warnings.join(" ")));
-        }
-        let mut rewrites = Vec::new();
-        for (path, cap) in targets.files {
-            let (file, before) = self.read_for_edit(&path)?;
-            let text = before.as_deref().unwrap_or_default();
-            let written = self.engines.validator.rules(&file, text);
-            let relation = |rule: &Rule| Some((self.engines.learner.compare(&entry.text, rule)?, rule.lines?[0]));
-            match written.iter().find_map(relation) {
-                Some((Relation::Same, _)) => continue,
-                Some((Relation::Opposite, line)) => {
-                    return Err(refused(
-                        &file,
-                        format!(
-                            "line {line} says the opposite; remove that first, with `kasper rollback` if Kasper wrote it"
-                        ),
-                    ));
-                }
-                None => {}
-            }
-            let Some(edit) = self.engines.injector.add(text, entry).map_err(|cause| refused(&file, cause))? else {
-                continue;
-            };
-            let after = edit.apply(text).ok_or_else(|| refused(&file, "the edit does not fit it"))?;
-            if let Some(cap) = cap.filter(|&cap| after.len() > cap) {
-                return Err(refused(
-                    &file,
-                    format!("your agent reads only its first {} KiB; shorten it first", cap / 1024),
-                ));
-            }
-            rewrites.push(Rewrite { file, before, after: Some(after) });
-        }
-        Ok(Plan { rewrites, warnings })
-    }
-
-    /// How to take the entry of `edit` out, or `None` if it is not there. A file that Kasper made goes once it is empty.
-    pub(crate) fn plan_removal(&self, edit: &EditRecord) -> Result<Option<Rewrite>, Error> {
-        let (file, before) = self.read_for_edit(&self.project.root.join(&edit.file))?;
-        let text = before.as_deref().unwrap_or_default();
-        let removal = self.engines.injector.remove(text, edit.stamp).map_err(|cause| refused(&file, cause))?;
-        let Some(after) = removal.and_then(|removal| removal.apply(text)) else { return Ok(None) };
-        Ok(Some(Rewrite { file, before, after: (!edit.created || !after.is_empty()).then_some(after) }))
-    }
-
     /// Whether the entry of `edit` is in its file now.
     pub(crate) fn is_in_force(&self, edit: &EditRecord) -> bool {
+        self.entry(edit).is_some()
+    }
+
+    /// The entry of `edit`, as its file has it now.
+    pub(crate) fn entry(&self, edit: &EditRecord) -> Option<Entry> {
         let text = self.ports.files.read_text(&self.project.root.join(&edit.file), MAX_RULES_BYTES).ok().flatten();
-        self.engines.injector.entries(&text.unwrap_or_default()).iter().any(|(entry, _)| entry.stamp == edit.stamp)
+        self.engines
+            .injector
+            .entries(&text?)
+            .into_iter()
+            .map(|(entry, _)| entry)
+            .find(|entry| entry.stamp == edit.stamp)
     }
 
     /// Makes `rewrite`. The caller holds the store's lock.
@@ -149,7 +76,9 @@ impl Kasper {
         }
         self.store.locked(|| {
             landed()?.into_iter().try_for_each(|edit| {
-                self.store.decide(edit.lesson, LessonState::Applied, edit.stamp)?;
+                let mut lesson = self.lesson(edit.lesson)?;
+                lesson.suggestion.text = self.entry(&edit).map_or(lesson.suggestion.text, |entry| entry.text);
+                self.store.set_applied(&lesson, edit.stamp)?;
                 Ok(self.store.put_edit(&EditRecord { done: true, ..edit })?)
             })
         })
@@ -196,6 +125,6 @@ impl Kasper {
     }
 }
 
-fn refused(file: &str, cause: impl ToString) -> Error {
+pub(crate) fn refused(file: &str, cause: impl ToString) -> Error {
     Error::Refused { file: file.to_owned(), cause: cause.to_string() }
 }

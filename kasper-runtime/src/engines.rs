@@ -26,7 +26,7 @@ impl Engines {
         Self {
             loops: Box::new(kasper_detect::Detector { settings: config.loops }),
             validator: Box::new(kasper_validate::ProseValidator { settings: config.built_in.clone() }),
-            learner: Box::new(kasper_learn::CorrectionLearner),
+            learner: Box::new(kasper_learn::RecurrenceLearner),
             injector: Box::new(kasper_inject::SectionInjector),
             judge: Box::new(RubricJudge::new(Settings {
                 detail,

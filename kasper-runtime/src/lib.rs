@@ -10,6 +10,8 @@ mod editing;
 mod engines;
 mod error;
 mod judging;
+mod lessons;
+mod metering;
 #[cfg(feature = "native")]
 pub mod native;
 mod ports;
@@ -23,10 +25,13 @@ use std::{
 };
 
 use kasper_core::Timestamp;
-use kasper_store::Store;
+use kasper_store::{LessonState, Remedy, Store};
 
 pub use crate::{
-    commands::{AuditOptions, Choice, ScoreOptions, Selector, ValidateOptions, ValidationTool, validation_tools},
+    commands::{
+        AuditOptions, Choice, ImproveOptions, ScoreOptions, Selector, ValidateOptions, ValidationTool, Worker,
+        validation_tools,
+    },
     engines::Engines,
     error::Error,
     judging::{Backend, Backends},
@@ -42,6 +47,8 @@ pub struct Kasper {
     config: Config,
     engines: Engines,
     store: Store,
+    /// Of the applied lessons.
+    remedies: Vec<Remedy>,
     state_folder: PathBuf,
     now: Timestamp,
     notices: Vec<String>,
@@ -54,15 +61,16 @@ impl Kasper {
         let project = Project::find(files, cwd)?;
         let (config, mut notices) = config::load(files, &ports.environment, &project)?;
         let state_folder = project.prepare_state_folder(files, &ports.environment, &config)?;
-        let store = match Store::open(files, databases, &state_folder) {
-            Err(error) if error.is_damage() => reopen(&ports, &state_folder, now, &mut notices)?,
+        let opened = Store::open(files, databases, &state_folder);
+        let (remedies, store) = match opened.and_then(|store| Ok((store.remedies(LessonState::Applied)?, store))) {
+            Err(error) if error.is_damage() => (Vec::new(), reopen(&ports, &state_folder, now, &mut notices)?),
             opened => opened?,
         };
         if config.quiet {
             ports.progress = Arc::new(ports::Silent);
         }
         let engines = Engines::standard(&config);
-        let kasper = Self { ports, project, config, engines, store, state_folder, now, notices };
+        let kasper = Self { ports, project, config, engines, store, remedies, state_folder, now, notices };
         kasper.test_checks()?;
         Ok(kasper)
     }

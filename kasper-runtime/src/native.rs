@@ -8,6 +8,9 @@ pub use kasper_native::{FileLock, Native};
 
 use crate::{Backend, Backends, Error, Kasper, Ports};
 
+/// The [`Worker::name`](crate::Worker::name) of the process that holds [`Kasper::lock_watch`].
+pub const WATCH: &str = "watch";
+
 impl Ports {
     /// This machine's files, SQLite and git, with the variables in `environment`.
     pub fn native(environment: Environment) -> Self {
@@ -25,6 +28,18 @@ impl Kasper {
     pub fn lock_scoring(&self, waiting: impl FnOnce()) -> Result<FileLock, Error> {
         let path = self.state_folder.join("scoring.lock");
         FileLock::acquire(&path, waiting).map_err(Error::io(&path))
+    }
+
+    /// Makes this process the project's only `watch`, or returns `None` if there is another.
+    ///
+    /// It also ends the lease of one that has died, which only the lock can prove.
+    pub fn lock_watch(&self) -> Result<Option<FileLock>, Error> {
+        let path = self.state_folder.join("watch.lock");
+        let lock = FileLock::try_acquire(&path).map_err(Error::io(&path))?;
+        if lock.is_some() {
+            self.store.end_lease(WATCH, self.now)?;
+        }
+        Ok(lock)
     }
 }
 

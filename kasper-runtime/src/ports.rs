@@ -71,6 +71,10 @@ pub enum Task {
     Reading,
     /// Waiting for the judge.
     Scoring,
+    /// Waiting for a model to group remarks.
+    Grouping,
+    /// Reading logs again under a new check.
+    Backtesting,
 }
 
 /// Hears how long work is going.

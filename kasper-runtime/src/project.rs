@@ -54,7 +54,7 @@ impl Project {
 
     /// Changes whenever this working tree is on another commit, or a shallow clone is deepened.
     pub fn head(&self, files: &dyn Files) -> Fingerprint {
-        let own = pointer(files, &self.root, ".git").unwrap_or_else(|| self.root.join(".git"));
+        let own = self.own_git_folder(files);
         let shared = pointer(files, &own, "commondir").unwrap_or_else(|| own.clone());
         let text = |path: PathBuf| files.read_text(&path, 8 * 1024).ok().flatten().unwrap_or_default();
         let head = text(own.join("HEAD"));
@@ -64,6 +64,17 @@ impl Project {
             [shared.join("packed-refs"), shared.join("shallow"), shared.join("reftable"), own.join("reftable")];
         let stamps = others.map(|path| files.metadata(&path).ok().flatten().map(|file| (file.modified, file.len)));
         Fingerprint::of(format!("{head} {branch:?} {stamps:?}"))
+    }
+
+    /// Whether git is in the middle of a merge, a rebase or the like in this working tree.
+    pub fn is_merging(&self, files: &dyn Files) -> bool {
+        let marks = ["MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG"];
+        let own = self.own_git_folder(files);
+        marks.iter().any(|mark| matches!(files.metadata(&own.join(mark)), Ok(Some(_))))
+    }
+
+    fn own_git_folder(&self, files: &dyn Files) -> PathBuf {
+        pointer(files, &self.root, ".git").unwrap_or_else(|| self.root.join(".git"))
     }
 
     /// Whether the real path `real` is among the project's files. A clone can hold a link to anywhere.
@@ -95,8 +106,7 @@ impl Project {
         config: &Config,
     ) -> Result<PathBuf, Error> {
         let Some(state_dir) = config.state_dir.as_deref().filter(|folder| !folder.is_empty()) else {
-            let data = environment.absolute_folder("XDG_DATA_HOME", ".local/share").ok_or(Error::NoHome)?;
-            return Ok(data.join("kasper").join(self.state_name()));
+            return Ok(data_folder(environment)?.join(self.state_name()));
         };
         let (parent, inside) = self.resolve_state_dir(files, environment, state_dir);
         let folder = parent.join(self.state_name());
@@ -115,6 +125,11 @@ impl Project {
         let name: String = name.chars().filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c)).take(40).collect();
         format!("{name}-{}", Fingerprint::of(self.main.as_os_str().as_encoded_bytes()))
     }
+}
+
+/// Where Kasper keeps the user's data.
+pub(crate) fn data_folder(environment: &Environment) -> Result<PathBuf, Error> {
+    Ok(environment.absolute_folder("XDG_DATA_HOME", ".local/share").ok_or(Error::NoHome)?.join("kasper"))
 }
 
 /// The path that the file `name` in `folder` holds, as git writes them.

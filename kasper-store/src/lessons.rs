@@ -1,64 +1,116 @@
-//! Lessons, and what the person decided about each.
+//! Lessons, and what became of each.
 
-use kasper_core::{Timestamp, engines::Suggestion};
+use kasper_core::{
+    Fingerprint, Timestamp,
+    engines::{Level, Paraphrase, Suggestion},
+    ports::Value,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{Store, StoreError, from_json};
 
-/// A suggestion that has been shown to the person.
+/// A finding that has been shown to the person.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lesson {
     /// What the person types to act on it. It never changes.
     pub number: i64,
     /// Its words and evidence, as last shown.
     pub suggestion: Suggestion,
+    /// What applying it does.
+    pub remedy: Remedy,
     /// Where it stands.
     pub state: LessonState,
-    /// When the person last decided about it.
+    /// When it last left the queue, or the rules file.
     pub decided: Option<Timestamp>,
+    /// When it was last applied, which is the stamp of its entry.
+    pub applied: Option<Timestamp>,
+}
+
+/// What applying a lesson does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Remedy {
+    /// It writes a missing rule.
+    Write,
+    /// It raises the level of the rules with this check.
+    Raise(Fingerprint, Level),
+    /// Nothing yet: the rule is written, and needs a check first.
+    FindCheck,
+}
+
+impl Remedy {
+    /// The level that it raises a rule to.
+    pub fn level(self) -> Option<Level> {
+        match self {
+            Self::Raise(_, level) => Some(level),
+            Self::Write | Self::FindCheck => None,
+        }
+    }
 }
 
 /// Where a lesson stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum LessonState {
-    /// In the list that the person saw last.
+    /// In the queue.
     Offered,
     /// In an earlier list, and not in the last.
     Shelved,
-    /// Written to a rules file.
+    /// Carried out.
     Applied,
     /// Turned down for good.
     Rejected,
-    /// Written, and taken out again.
+    /// Carried out, and undone.
     RolledBack,
+    /// Taken out for want of use.
+    Expired,
+    /// Replaced by its reverse.
+    Superseded,
+}
+
+/// What a model made of people's remarks.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Consulted {
+    /// The [`Model::name`](kasper_core::ports::Model::name).
+    pub model: String,
+    /// Identifies the question.
+    pub asked: Fingerprint,
+    /// The answer, as far as the quotes bear it out.
+    pub paraphrases: Vec<Paraphrase>,
 }
 
 impl Store {
     /// Every lesson, by number.
     pub fn lessons(&self) -> Result<Vec<Lesson>, StoreError> {
-        self.rows("SELECT number, suggestion, state, decided FROM lessons ORDER BY number", &[], |row| {
-            let [number, suggestion, state, decided] = row else { return None };
-            let decided = decided.integer().map(Timestamp::from_millis);
-            Some(Lesson {
-                number: number.integer()?,
-                suggestion: from_json(suggestion)?,
-                state: from_json(state)?,
-                decided,
-            })
-        })
+        self.rows(
+            "SELECT number, suggestion, remedy, state, decided, applied FROM lessons ORDER BY number",
+            &[],
+            |row| {
+                let [number, suggestion, remedy, state, decided, applied] = row else { return None };
+                Some(Lesson {
+                    number: number.integer()?,
+                    suggestion: from_json(suggestion)?,
+                    remedy: from_json(remedy)?,
+                    state: from_json(state)?,
+                    decided: decided.integer().map(Timestamp::from_millis),
+                    applied: applied.integer().map(Timestamp::from_millis),
+                })
+            },
+        )
     }
 
-    /// Puts `suggestions` on offer, and with `alone` shelves the rest. New ones get the next numbers; decided ones stay as they are.
-    pub fn offer(&self, suggestions: &[Suggestion], alone: bool) -> Result<(), StoreError> {
-        let current: Vec<_> = self
-            .lessons()?
-            .into_iter()
-            .filter(|lesson| lesson.state == LessonState::Offered)
-            .map(|lesson| lesson.suggestion)
-            .collect();
+    /// The remedy of each lesson in `state`, without the cost of its evidence.
+    pub fn remedies(&self, state: LessonState) -> Result<Vec<Remedy>, StoreError> {
+        self.rows("SELECT remedy FROM lessons WHERE state = ?", &[self.json(&state)?], |row| from_json(row.first()?))
+    }
+
+    /// Puts `findings` in the queue, and with `alone` shelves the rest. New ones get the next numbers. One that was
+    /// applied, rejected or rolled back stays as it is.
+    pub fn offer(&self, findings: &[(Suggestion, Remedy)], alone: bool) -> Result<(), StoreError> {
+        let offered = self.lessons()?.into_iter().filter(|lesson| lesson.state == LessonState::Offered);
+        let current: Vec<_> = offered.map(|lesson| (lesson.suggestion, lesson.remedy)).collect();
         // With nothing to change, there is no need to wait for the lock.
-        if suggestions.iter().all(|new| current.contains(new)) && (!alone || current.len() == suggestions.len()) {
+        if findings.iter().all(|new| current.contains(new)) && (!alone || current.len() == findings.len()) {
             return Ok(());
         }
         let (offered, shelved) = (self.json(&LessonState::Offered)?, self.json(&LessonState::Shelved)?);
@@ -66,19 +118,37 @@ impl Store {
             if alone {
                 self.execute("UPDATE lessons SET state = ? WHERE state = ?", &[shelved, offered.clone()])?;
             }
-            suggestions.iter().try_for_each(|suggestion| {
+            findings.iter().try_for_each(|(suggestion, remedy)| {
                 self.execute(
-                    "INSERT INTO lessons (id, suggestion, state) VALUES (?, ?, ?) ON CONFLICT (id)
-                     DO UPDATE SET suggestion = excluded.suggestion, state = excluded.state WHERE decided IS NULL",
-                    &[suggestion.id.as_str().into(), self.json(suggestion)?, offered.clone()],
+                    r#"INSERT INTO lessons (id, suggestion, remedy, state) VALUES (?, ?, ?, ?) ON CONFLICT (id)
+                       DO UPDATE SET suggestion = excluded.suggestion, state = excluded.state
+                       WHERE state NOT IN ('"applied"', '"rejected"', '"rolled_back"')"#,
+                    &[suggestion.id.as_str().into(), self.json(suggestion)?, self.json(remedy)?, offered.clone()],
                 )
             })
         })
     }
 
-    /// Records the person's decision.
+    /// Records that `lesson` was applied, in its present words, under `stamp`.
+    pub fn set_applied(&self, lesson: &Lesson, stamp: Timestamp) -> Result<(), StoreError> {
+        let row: [Value<'_>; 3] = [self.json(&lesson.suggestion)?, stamp.millis().into(), lesson.number.into()];
+        self.execute("UPDATE lessons SET suggestion = ?, applied = ? WHERE number = ?", &row)?;
+        self.decide(lesson.number, LessonState::Applied, stamp)
+    }
+
+    /// Records what became of a lesson.
     pub fn decide(&self, number: i64, state: LessonState, now: Timestamp) -> Result<(), StoreError> {
         let row = [self.json(&state)?, now.millis().into(), number.into()];
         self.execute("UPDATE lessons SET state = ?, decided = ? WHERE number = ?", &row)
+    }
+
+    /// The latest answer of each model that has been consulted.
+    pub fn consulted(&self) -> Result<Vec<Consulted>, StoreError> {
+        Ok(self.setting("consulted")?.unwrap_or_default())
+    }
+
+    /// Replaces them.
+    pub fn set_consulted(&self, answers: &[Consulted]) -> Result<(), StoreError> {
+        self.set("consulted", &answers)
     }
 }

@@ -2,15 +2,18 @@
 //!
 //! Scores, lessons, edits, snapshots of the rules and settings are durable. What was found in logs is a cache.
 
+mod allowance;
 mod edits;
 mod lessons;
 mod logs;
+mod passes;
 mod proposals;
 mod recovery;
 mod rules;
 mod schema;
 mod scores;
 mod settings;
+mod trials;
 
 use std::path::{Path, PathBuf};
 
@@ -18,9 +21,11 @@ use kasper_core::ports::{Access, Databases, Files, Sql, SqlError, Value};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use crate::{
+    allowance::Allowance,
     edits::EditRecord,
-    lessons::{Lesson, LessonState},
+    lessons::{Consulted, Lesson, LessonState, Remedy},
     logs::CachedLog,
+    passes::{Lease, PassLog},
     proposals::{ProposedCheck, ProposedChecks},
     recovery::set_aside,
     scores::ScoredSession,
@@ -98,7 +103,7 @@ impl Store {
 
     /// Forgets everything but the settings.
     pub fn clear(&self) -> Result<(), StoreError> {
-        let tables = ["edits", "lessons", "scores", "logs", "snapshots", "commits", "texts"];
+        let tables = ["edits", "lessons", "scores", "logs", "trials", "snapshots", "commits", "texts"];
         self.locked(|| tables.iter().try_for_each(|table| self.execute(&format!("DELETE FROM {table}"), &[])))?;
         self.execute("VACUUM", &[])
     }

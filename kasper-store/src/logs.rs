@@ -45,6 +45,7 @@ impl Store {
 
     /// Forgets a log.
     pub fn remove_log(&self, key: &str) -> Result<(), StoreError> {
+        self.execute("DELETE FROM trials WHERE log = ?", &[key.into()])?;
         self.execute("DELETE FROM logs WHERE key = ?", &[key.into()])
     }
 

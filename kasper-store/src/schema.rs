@@ -10,6 +10,7 @@ use crate::{Fault, Store, StoreError};
 pub(crate) const MIGRATIONS: &[&[&str]] = &[&[
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT",
     "CREATE TABLE logs (key TEXT PRIMARY KEY, own INTEGER NOT NULL, digest TEXT NOT NULL, detail TEXT NOT NULL) STRICT",
+    "CREATE TABLE trials (id TEXT NOT NULL, log TEXT NOT NULL, trial TEXT NOT NULL, PRIMARY KEY (id, log)) STRICT",
     "CREATE TABLE snapshots (
         root TEXT NOT NULL, since INTEGER NOT NULL, files TEXT NOT NULL, PRIMARY KEY (root, since)
     ) STRICT",
@@ -20,11 +21,12 @@ pub(crate) const MIGRATIONS: &[&[&str]] = &[&[
         PRIMARY KEY (host, session, log)
     ) STRICT",
     "CREATE TABLE lessons (
-        number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, suggestion TEXT NOT NULL, state TEXT NOT NULL, decided INTEGER
+        number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, suggestion TEXT NOT NULL, remedy TEXT NOT NULL,
+        state TEXT NOT NULL, decided INTEGER, applied INTEGER
     ) STRICT",
     "CREATE TABLE edits (
         stamp INTEGER NOT NULL, file TEXT NOT NULL, lesson INTEGER NOT NULL REFERENCES lessons,
-        created INTEGER NOT NULL, done INTEGER NOT NULL, PRIMARY KEY (stamp, file)
+        created INTEGER NOT NULL, done INTEGER NOT NULL, replaced TEXT NOT NULL, PRIMARY KEY (stamp, file)
     ) STRICT",
 ]];
 

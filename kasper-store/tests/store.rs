@@ -3,14 +3,29 @@
 
 use std::fs;
 
-use kasper_core::{Timestamp, engines::Suggestion};
+use kasper_core::{
+    Timestamp,
+    engines::{Source, Suggestion},
+};
 use kasper_native::Native;
-use kasper_store::{LessonState, Store, set_aside};
+use kasper_store::{LessonState, Remedy, Store, set_aside};
 
 const NOW: Timestamp = Timestamp::from_millis(1_800_000_000_000);
 
-fn suggestion(id: &str) -> Suggestion {
-    Suggestion { id: id.into(), text: format!("'; DROP TABLE lessons; -- {id}"), sessions: 2, evidence: Vec::new() }
+fn suggestion(id: &str) -> (Suggestion, Remedy) {
+    let suggestion = Suggestion {
+        id: id.into(),
+        text: format!("'; DROP TABLE lessons; -- {id}"),
+        source: Source::Statement,
+        agent: None,
+        sessions: 2,
+        automatic: false,
+        faded: false,
+        repeats: None,
+        signs: [].into(),
+        evidence: Vec::new(),
+    };
+    (suggestion, Remedy::Write)
 }
 
 #[test]

@@ -4,7 +4,7 @@ mod local_judge;
 mod tools;
 mod wasm;
 
-use std::path::Path;
+use std::path::{Path, PathBuf, absolute};
 
 use anyhow::{Context, Result};
 use clap::Parser;
@@ -19,6 +19,13 @@ enum Task {
     Wasm,
     /// Score a session with a real, very small local model
     LocalJudge,
+    /// Refit the weights that tell corrections from other turns, and cross-validate them
+    FitCorrections {
+        /// A folder of logs
+        logs: PathBuf,
+        /// JSON lines, each with the `session`, `at` and `label` of one turn
+        labels: PathBuf,
+    },
 }
 
 fn main() -> Result<()> {
@@ -30,6 +37,12 @@ fn main() -> Result<()> {
         Task::Test => test(&sh, &target),
         Task::Wasm => tools::node_packages(&sh).and_then(|()| wasm::check(&sh, &target)),
         Task::LocalJudge => local_judge::run(&sh, &target.join("tools")),
+        Task::FitCorrections { logs, labels } => {
+            let (logs, labels, weights) = (absolute(logs)?, absolute(labels)?, "kasper-learn/src/noting/weights.rs");
+            cmd!(sh, "cargo run --release --package kasper-benches --bin fit-corrections {logs} {labels} {weights}")
+                .run()?;
+            Ok(cmd!(sh, "cargo fmt --package kasper-learn").run()?)
+        }
     }
 }
 

@@ -250,9 +250,10 @@ fn a_look_at_other_logs_or_rules_leaves_the_projects_history_and_queue_alone() {
     sandbox.write("other.md", "Use pnpm, not npm.");
     let logs = [sandbox.session("a", 2, CORRECTED), sandbox.session("b", 1, CORRECTED)];
     sandbox.run("audit");
+    let pending = sandbox.json("status")["pending_lessons"].clone();
     sandbox.run("audit --rules other.md");
     sandbox.run(&format!("audit {}", logs[0].display()));
-    assert_eq!(sandbox.json("status")["pending_lessons"], 1);
+    assert_eq!([pending, sandbox.json("status")["pending_lessons"].clone()], [2, 2]);
     logs.iter().for_each(|log| fs::remove_file(log).unwrap());
     assert_eq!(sandbox.json("audit")["rules"][0]["violated"], 2);
 }

@@ -65,6 +65,10 @@ impl Observer<Loop> for Marker {
 struct Starts(Arc<Recorder<String>>);
 
 impl LoopDetector for Starts {
+    fn lesson(&self, _: &str) -> Option<String> {
+        None
+    }
+
     fn version(&self) -> String {
         "starts".into()
     }

@@ -10,21 +10,17 @@ use kasper_native::Native;
 use serde_json::json;
 
 use crate::{
-    sandbox::{Sandbox, USER_CONFIG, files_under},
+    sandbox::{PNPM, Sandbox, USER_CONFIG, files_under},
     snapshot,
 };
 
 /// A project in which two sessions each said all of `corrections`, and `improve` has run.
 fn corrected(corrections: &[&str]) -> Sandbox {
-    let sandbox = Sandbox::new();
-    let script: String = corrections.iter().map(|words| format!("person: {words}\nagent: Sorry.\n")).collect();
-    sandbox.session("a", 2, &script);
-    sandbox.session("b", 1, &script);
+    let sandbox = Sandbox::told(corrections);
     sandbox.run("improve");
     sandbox
 }
 
-const PNPM: &str = "use pnpm, not npm";
 const RG: &str = "use rg instead of grep";
 
 #[test]
@@ -145,7 +141,7 @@ fn a_dry_run_queues_nothing() {
     let sandbox = corrected(&[PNPM]);
     sandbox.run("reset --force");
     assert!(sandbox.run("improve --dry-run").contains("+Use `pnpm`, not `npm`."));
-    assert!(sandbox.run("apply all").contains("No lesson is waiting"));
+    assert!(sandbox.run("apply all").contains("No missing rule is waiting"));
 }
 
 #[test]
@@ -161,6 +157,7 @@ fn the_observation_minimum_decay_and_agent_limit_the_queue() {
     sandbox.session("a", 50, &format!("person: {PNPM}"));
     sandbox.session("b", 40, &format!("person: {PNPM}"));
     assert_eq!((offered("{}", "improve"), offered("{}", "audit")), (0, 1));
+    assert_eq!(offered("{}", "improve --all"), 1);
     assert_eq!(offered(r#"{ "weakness_decay_days": 45 }"#, "improve"), 1);
     assert_eq!(offered(r#"{ "weakness_decay_days": 0 }"#, "improve"), 1);
 }
@@ -193,7 +190,7 @@ fn neither_a_duplicate_nor_a_contradiction_is_written() {
 #[test]
 fn a_lesson_past_the_size_cap_is_not_proposed() {
     let flags = "--a-very-long-flag-that-goes-on-and-on ".repeat(3);
-    let sandbox = corrected(&[&format!("use `pnpm {flags}`, not `npm {flags}`")]);
+    let sandbox = corrected(&[&format!("please use `pnpm {flags}`, not `npm {flags}`")]);
     assert_eq!(sandbox.json("improve")["suggestions"][0]["number"], 1);
     sandbox.write(USER_CONFIG, r#"{ "max_agent_guidance_chars": 200 }"#);
     assert_eq!(sandbox.json("improve")["suggestions"], json!([]));

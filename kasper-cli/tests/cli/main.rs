@@ -4,9 +4,11 @@
 
 mod audit;
 mod bad_input;
+mod bug_reports;
 mod checks;
 mod config;
 mod embedding;
+mod findings;
 mod lessons;
 mod loops;
 mod rules_files;
@@ -19,3 +21,4 @@ mod terminal;
 mod transcript;
 mod validate;
 mod validation_tools;
+mod watch;

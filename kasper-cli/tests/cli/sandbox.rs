@@ -5,15 +5,21 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::Command,
+    time::{Duration, SystemTime},
 };
 
+use kasper_core::ports::{Model, ModelError};
 use kasper_judge::QUESTIONS;
+use kasper_native::Native;
+use kasper_runtime::{Backend, Backends, Kasper, Ports, Worker};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::transcript;
 
 pub const USER_CONFIG: &str = "../home/.config/kasper/kasper.jsonc";
+
+pub const PNPM: &str = "No, we use pnpm here, never npm";
 
 pub struct Sandbox {
     _folder: TempDir,
@@ -31,6 +37,40 @@ impl Sandbox {
         fs::create_dir(&sandbox.project).unwrap();
         sandbox.git("init --quiet");
         sandbox
+    }
+
+    /// A project in which two sessions each answered the agent with all of `remarks`.
+    pub fn told(remarks: &[&str]) -> Self {
+        let sandbox = Self::new();
+        let script: String = remarks.iter().map(|words| format!("agent: Done.\nperson: {words}\n")).collect();
+        sandbox.session("a", 2, &format!("{script}agent: Sorry."));
+        sandbox.session("b", 1, &format!("{script}agent: Sorry."));
+        sandbox
+    }
+
+    /// The project as a library sees it in `days` days.
+    pub fn open_in(&self, days: u64) -> Kasper {
+        let environment = [("HOME", self.home.display().to_string())].into_iter().collect();
+        let ports = Ports { process: None, ..Ports::native(environment) };
+        Kasper::open(ports, &self.project, Native::now().after(Duration::from_secs(days * 86_400))).unwrap()
+    }
+
+    /// Runs a background pass in `days` days, with no judge.
+    pub fn pass_in(&self, days: u64) {
+        struct NoJudge;
+        impl Backends for NoJudge {
+            fn has(&self, _: &str) -> bool {
+                false
+            }
+
+            fn connect(&self, _: Backend, _: Duration) -> Result<Box<dyn Model>, ModelError> {
+                Err(ModelError::Unavailable("none".into()))
+            }
+        }
+        let clock = || Native::now().after(Duration::from_secs(days * 86_400));
+        pollster::block_on(self.open_in(days).pass(Worker { name: "test", clock: &clock, backends: &NoJudge }))
+            .unwrap()
+            .unwrap();
     }
 
     pub fn program(&self, program: &str, args: &str) -> Command {
@@ -118,6 +158,18 @@ impl Sandbox {
     /// Files a Claude Code session that ran `days_ago` in the project.
     pub fn session(&self, id: &str, days_ago: i64, script: &str) -> PathBuf {
         self.write(self.log_path(&self.project, id), transcript::lines(id, &self.project, days_ago, script))
+    }
+
+    /// Files a session that begins after all that the test does, and has been idle for an hour.
+    pub fn new_session(&self, id: &str, script: &str) -> PathBuf {
+        let log = self.session(id, -2, script);
+        self.make_idle(&log);
+        log
+    }
+
+    pub fn make_idle(&self, log: &Path) {
+        let an_hour_ago = SystemTime::now() - Duration::from_secs(3600);
+        fs::File::options().append(true).open(log).unwrap().set_modified(an_hour_ago).unwrap();
     }
 
     /// Files a sub-agent of the session `parent`.

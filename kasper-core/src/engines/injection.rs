@@ -5,6 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use serde::{Deserialize, Serialize};
+
 use super::Scope;
 use crate::{Timestamp, ports::Files};
 
@@ -128,7 +130,7 @@ pub struct Targets {
 }
 
 /// One rule that Kasper wrote.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {
     /// When it was written. No two in a file share one, so this identifies it even after a person rewords it.
     pub stamp: Timestamp,
@@ -182,6 +184,9 @@ pub trait Injector: Send + Sync {
 
     /// The edit that adds `entry`, or `None` if its text is there already.
     fn add(&self, markdown: &str, entry: &Entry) -> Result<Option<Edit>, InjectError>;
+
+    /// The edit that puts `entry` in the place of the one written at `stamp`, or `None` if that is gone.
+    fn replace(&self, markdown: &str, stamp: Timestamp, entry: &Entry) -> Result<Option<Edit>, InjectError>;
 
     /// The edit that removes the entry written at `stamp`, or `None` if it is gone.
     fn remove(&self, markdown: &str, stamp: Timestamp) -> Result<Option<Edit>, InjectError>;

@@ -116,4 +116,7 @@ pub trait LoopDetector: Send + Sync {
 
     /// Follows one session from `state`. One that has not begun takes `key`, and keeps it in its state.
     fn watch(&self, state: &SavedState, key: Key) -> Result<Box<dyn Observer<Loop>>, StateError>;
+
+    /// A standing instruction against loops of this `kind`, in fixed words.
+    fn lesson(&self, kind: &str) -> Option<String>;
 }

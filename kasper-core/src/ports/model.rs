@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use serde::Serialize;
+use serde::{Serialize, de::DeserializeOwned};
+
+/// The most bytes of a reply that are searched.
+const LONGEST_REPLY: usize = 128 << 10;
 
 /// One question to a model, with no history and no tools.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -24,6 +27,12 @@ impl Request {
     pub fn text(&self) -> String {
         format!("{}{}", self.system, self.prompt)
     }
+}
+
+/// The last JSON object in `reply` that is an `Answer`, whatever surrounds it.
+pub fn answer_in<Answer: DeserializeOwned>(reply: &str) -> Option<Answer> {
+    let answer_at = |(start, _)| serde_json::Deserializer::from_str(&reply[start..]).into_iter().next()?.ok();
+    (reply.len() <= LONGEST_REPLY).then(|| reply.rmatch_indices('{').find_map(answer_at))?
 }
 
 /// Why a model gave no reply. The texts hold no secrets.

@@ -13,6 +13,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "consultation_churn",
     advice: "You keep asking for the same review or opinion without changing anything. Act on an answer that you \
              already have, or gather new evidence before you ask again.",
+    lesson: "Act on a review or an opinion before you ask for it again.",
     free_repeats: 2,
     count,
 };

@@ -13,6 +13,8 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "cycle",
     advice: "You have gone through the same few steps several times, with the same results. Another lap will end the \
              same way. Say what those results rule out, and take a step that you have not tried.",
+    lesson: "When the same few steps give the same results twice, say what that rules out and take a step that \
+             you have not tried.",
     free_repeats: 1,
     count,
 };

@@ -14,6 +14,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "edit_revert",
     advice: "You keep changing the same text back and forth, so neither version is the fix. Work out what each one \
              breaks, and make one change that satisfies both, or ask the user which matters.",
+    lesson: "Before you change text back to an earlier version, work out what each version breaks.",
     free_repeats: 2,
     count,
 };

@@ -15,6 +15,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "error_family",
     advice: "Your attempts keep failing for the same kind of reason. Look for the common cause, such as the working \
              folder, a missing dependency or your access, before you try the next one.",
+    lesson: "When several attempts fail for the same kind of reason, find the common cause before you try another.",
     free_repeats: 2,
     count,
 };

@@ -14,6 +14,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "failing_edit",
     advice: "Your edits keep failing, so the file is probably not as you remember it. Read that part again, copy its \
              current text and indentation exactly, and make one small change, or rewrite the whole block.",
+    lesson: "When an edit fails, read that part of the file again and copy its current text exactly before you retry.",
     free_repeats: 1,
     count,
 };

@@ -49,10 +49,17 @@ pub(crate) struct Signal {
     pub kind: &'static str,
     /// What the agent is told.
     pub advice: &'static str,
+    /// What a rules file should say if it recurs.
+    pub lesson: &'static str,
     /// How many repeats are ordinary work, and give no points.
     pub free_repeats: u32,
     /// Counts, given the latest attempt and the history that ends in it.
     pub count: fn(&Attempt, &History) -> Option<Repeats>,
+}
+
+/// The signal of this `kind`.
+pub(crate) fn named(kind: &str) -> Option<&'static Signal> {
+    SIGNALS.into_iter().map(|(signal, _)| signal).find(|signal| signal.kind == kind)
 }
 
 /// The signals that may speak about `latest`. An agent that waits, or meets an outage, is not told that it is wrong.

@@ -16,6 +16,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "outage",
     advice: "The service that you are calling is down or is limiting requests. Your request is probably fine, so do not \
              rework it. Wait before one more try, do other work meanwhile, and tell the user if it stays down.",
+    lesson: "When a service is down or limits requests, wait before one more try, and tell the user if it stays down.",
     free_repeats: ENOUGH,
     count,
 };

@@ -16,6 +16,8 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "polling",
     advice: "You have checked the same status many times, and it has not changed. Keep the same check, but wait once, \
              for about as long as the job should still need, before you look again. If it is overdue, tell the user.",
+    lesson: "When you wait for a job, wait once for about as long as it needs, instead of checking its status \
+             again and again.",
     free_repeats: ENOUGH_WITH_WAITS,
     count,
 };

@@ -15,6 +15,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "read_churn",
     advice: "Your recent reads and searches showed nothing that you had not already seen. Act on what you know, or name \
              what is missing and look for it somewhere new.",
+    lesson: "Before you read a file or search again, check whether you have seen the answer already.",
     free_repeats: 1,
     count,
 };

@@ -10,6 +10,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "repeated_failure",
     advice: "The same call keeps failing in the same way, and nothing has changed between the tries. Do not send it \
              again as it is. Read the error, and fix its cause or take another route.",
+    lesson: "When a call fails, read the error and change something before you send it again.",
     free_repeats: 0,
     count,
 };

@@ -12,6 +12,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "repeated_success",
     advice: "The same call keeps succeeding with the same result, so repeating it tells you nothing. If you expected a \
              change, find out why it has no effect. Otherwise move on to the next step.",
+    lesson: "When a call succeeds without the effect that you expected, find out why instead of repeating it.",
     free_repeats: 1,
     count,
 };

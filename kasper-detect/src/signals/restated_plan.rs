@@ -18,6 +18,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "restated_plan",
     advice: "You have stated the same plan several times without getting further. Carry out its next concrete step \
              now, or say what is stopping you.",
+    lesson: "State a plan once, then carry out its next step or say what is stopping you.",
     free_repeats: 0,
     count,
 };

@@ -17,6 +17,7 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "same_answer",
     advice: "Small variations of one call keep returning the same answer. Take that answer as true, and work out what \
              follows from it, instead of asking again.",
+    lesson: "When variations of a call return the same answer, take it as true instead of asking again.",
     free_repeats: 3,
     count,
 };

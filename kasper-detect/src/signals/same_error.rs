@@ -14,6 +14,8 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "same_error",
     advice: "Different attempts keep ending in the same error, so its cause is something that they share. Stop varying \
              the attempt. Name the assumption behind all of them, and check that directly.",
+    lesson: "When different attempts end in the same error, check the assumption that they share before you try \
+             another.",
     free_repeats: 1,
     count,
 };

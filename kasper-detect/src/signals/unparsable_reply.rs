@@ -13,6 +13,8 @@ pub(super) const SIGNAL: Signal = Signal {
     kind: "unparsable_reply",
     advice: "Several of your replies were rejected for their form, so nothing in them ran. Read the rejection, then send \
              one short, simple call in exactly the required format.",
+    lesson: "When a reply is rejected for its form, read the rejection and send one simple call in the required \
+             format.",
     free_repeats: 1,
     count,
 };

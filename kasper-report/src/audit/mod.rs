@@ -12,11 +12,10 @@ use serde::Serialize;
 pub use self::{
     loops::EpisodeReport,
     rules::{Dates, RuleReport, RulesSource, Violation},
-    sessions::{Excerpt, SessionReport},
+    sessions::{Correction, Excerpt, SessionReport},
 };
 use crate::{
-    Page, Proposal, Report,
-    lessons::write_proposals,
+    Findings, Page, Report,
     page::{FAIR, PLAIN, STRONG},
 };
 
@@ -40,8 +39,9 @@ pub struct Audit {
     pub rules: Vec<RuleReport>,
     /// The id of each of `rules` that a log carries, and that this project never had.
     pub carried_rules: BTreeSet<Fingerprint>,
-    /// Missing rules, best first.
-    pub suggestions: Vec<Proposal>,
+    /// What is missing, and what is ignored, from the whole history that was read.
+    #[serde(flatten)]
+    pub findings: Findings,
 }
 
 /// A file that could not be used.
@@ -56,7 +56,7 @@ pub struct Unread {
 impl Audit {
     /// Whether there is a loop, a breach of one of today's rules, or a missing rule.
     pub fn has_findings(&self) -> bool {
-        !self.suggestions.is_empty()
+        !self.findings.suggestions.is_empty()
             || self.rules.iter().any(|report| report.violated > 0 && !report.earlier && !self.is_carried(report))
             || self.sessions.iter().any(|session| !session.episodes.is_empty())
     }
@@ -95,19 +95,14 @@ impl Report for Audit {
             return page.next(if self.named { formats } else { NO_SESSIONS });
         }
         self.write_summary(page);
+        self.findings.write(page, Findings::LEAD);
         self.write_rules(page);
-        if !self.suggestions.is_empty() {
-            page.heading("Missing rules");
-            write_proposals(page, &self.suggestions[..SHOWN.min(self.suggestions.len())]);
-            page.more(self.suggestions.len(), SHOWN);
-        }
         self.write_loops(page);
         self.write_corrections(page);
         self.write_damage(page);
         write_skipped(page, &self.skipped);
-        page.next(&match self.suggestions.first().and_then(|first| first.number) {
-            Some(number) => format!("Next: `kasper apply {number}` writes that rule; `kasper reject {number}` turns it down for good."),
-            None => "No correction has recurred often enough to become a rule. `kasper score last 5` has a model judge sessions.".into(),
-        });
+        let nothing =
+            "Nothing has recurred often enough to become a rule. `kasper score last 5` has a model judge sessions.";
+        page.next(self.findings.next_step().as_deref().unwrap_or(nothing));
     }
 }

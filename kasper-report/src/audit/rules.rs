@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Audit, SHOWN};
 use crate::{
-    Page,
+    Findings, Page,
     page::{BAD, FAINT, GOOD, PLAIN},
     words::{clip, count, place},
 };
@@ -94,8 +94,14 @@ impl Audit {
         let (earlier, current): (Vec<_>, Vec<_>) = self.rules.iter().partition(|report| report.earlier);
         let broken = most_broken(&current);
         page.heading(&format!("Broken rules: {}", broken.len()));
-        broken.iter().take(SHOWN).for_each(|report| report.write(page, self.is_carried(report)));
-        page.more(broken.len(), SHOWN);
+        let lead = self.findings.ranked().into_iter().take(Findings::LEAD);
+        let lead: Vec<_> = lead.filter_map(|finding| finding.suggestion.repeats).collect();
+        let (above, rest): (Vec<_>, Vec<_>) = broken.into_iter().partition(|report| lead.contains(&report.rule.id));
+        if !above.is_empty() {
+            page.line(2, FAINT, &format!("Among the findings above: {}.", above.len()));
+        }
+        rest.iter().take(SHOWN).for_each(|report| report.write(page, self.is_carried(report)));
+        page.more(rest.len(), SHOWN);
         let (carried, own): (Vec<_>, Vec<_>) = current.into_iter().partition(|report| self.is_carried(report));
         write_unbroken(page, &own, !earlier.is_empty() || !carried.is_empty());
         self.write_sources(page);

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use kasper_core::{
     Timestamp,
-    engines::{Correction, Nudge},
+    engines::{Nudge, Remark},
     session::{Counts, Role, SessionInfo, Step, Tokens},
 };
 use serde::{Deserialize, Serialize};
@@ -60,6 +60,25 @@ pub struct SessionReport {
     pub context: Vec<Excerpt>,
 }
 
+/// Something that a person typed to set the agent right.
+#[derive(Clone, Debug, Serialize)]
+pub struct Correction {
+    /// Where.
+    pub step: Step,
+    /// When.
+    pub at: Option<Timestamp>,
+    /// Their own words, redacted and capped.
+    pub text: String,
+    /// Whether it would hold in the next session too.
+    pub lasting: bool,
+}
+
+impl From<Remark> for Correction {
+    fn from(Remark { step, at, text, lasting, .. }: Remark) -> Self {
+        Self { step, at, text, lasting }
+    }
+}
+
 /// One event, in one redacted line.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Excerpt {
@@ -98,6 +117,7 @@ impl Audit {
             number => page.line(0, FAINT, &format!("{kind}: {number}.")),
         };
         note("Sub-agents, counted with their parents", |session| session.info.role == Role::Subagent);
+        note("Run by scripts, and no ground for an automatic edit", |session| session.info.role == Role::Headless);
         note("Forks and copies, whose shared steps count once", |session| session.inherited_until > 0);
         note("Logs that are gone, whose findings were kept", |session| session.frozen);
     }

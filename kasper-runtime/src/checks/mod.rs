@@ -13,9 +13,10 @@ use kasper_core::{
     engines::{Check, Profile, Rule, Validator},
     redact,
 };
+use kasper_store::Remedy;
 
 pub(crate) use self::naming::words_for;
-use crate::{Kasper, config::CheckConfig, project::Project};
+use crate::{Kasper, config::CheckConfig, project::Project, rulebook::check_id};
 
 /// The most characters of a setting that a report repeats.
 const MAX_QUOTE: usize = 600;
@@ -32,13 +33,19 @@ pub(crate) struct Effect<'a> {
 /// The `checks` setting of one project. Unlike [`Kasper`], it can be shared by scans on any thread.
 pub(crate) struct ConfiguredChecks<'a> {
     entries: &'a [CheckConfig],
+    raised: &'a [Remedy],
     validator: &'a dyn Validator,
     project: &'a Project,
 }
 
 impl Kasper {
     pub(crate) fn checks(&self) -> ConfiguredChecks<'_> {
-        ConfiguredChecks { entries: &self.config.checks, validator: &*self.engines.validator, project: &self.project }
+        ConfiguredChecks {
+            entries: &self.config.checks,
+            raised: &self.remedies,
+            validator: &*self.engines.validator,
+            project: &self.project,
+        }
     }
 }
 
@@ -51,13 +58,22 @@ impl<'a> ConfiguredChecks<'a> {
         })
     }
 
-    /// Adds, corrects and turns off checks in a complete set of rules, as the settings say.
+    /// Adds, corrects and turns off checks in a complete set of rules, as the settings say, and raises the
+    /// levels that the person has raised with `apply`.
     ///
     /// An instruction whose check is turned off stays, without one. A built-in check is taken out.
     pub fn configure(&self, rules: &mut Vec<Rule>) {
-        if self.entries.is_empty() {
-            return;
+        if !self.entries.is_empty() {
+            self.apply_entries(rules);
         }
+        for remedy in self.raised {
+            let &Remedy::Raise(check, level) = remedy else { continue };
+            let named = rules.iter_mut().filter(|rule| check_id(rule) == Some(check));
+            named.for_each(|rule| rule.level = rule.level.max(level));
+        }
+    }
+
+    fn apply_entries(&self, rules: &mut Vec<Rule>) {
         let additions = self.entries.iter().filter(|entry| entry.rule.is_none());
         for rule in additions.filter_map(|entry| self.added_rule(entry)) {
             if !rules.iter().any(|known| known.id == rule.id) {

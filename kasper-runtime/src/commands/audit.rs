@@ -6,16 +6,19 @@ use std::{
 };
 
 use kasper_core::{Fingerprint, engines::Profile};
-use kasper_report::{Audit, RuleReport, RulesSource, SessionReport};
+use kasper_report::{Audit, Correction, Findings, RuleReport, RulesSource, SessionReport};
 use serde::Deserialize;
 
-use super::improve::{Queue, distinct};
 use crate::{
     Error, Kasper,
     checks::is_outside_project,
-    reading::{Digest, Reading, Session},
+    lessons::{Detail, Past, Queue},
+    reading::{Digest, Reading, Session, distinct},
     rulebook::{Rulebook, check_id},
 };
+
+/// An audit must be quick, so its backtests read only the latest logs.
+const DETAIL: Detail = Detail { findings: Findings::LEAD, logs: 20 };
 
 /// What to audit.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -39,11 +42,14 @@ impl Kasper {
             None => self.rulebook_for(profile),
         };
         let mut reading = self.read(&options.paths, &rulebook)?;
-        let work: Vec<_> = reading.sessions.iter().filter(|session| session.is_work()).collect();
+        let (work, past) = (Vec::from_iter(reading.work()), Past { reading: &reading, rulebook: &rulebook });
 
         // A look at other logs or rules says nothing about the lessons that are waiting.
         let queue = if reading.own { Queue::Replaced } else { Queue::Extended };
-        let suggestions = self.propose(self.suggest(&work, &rulebook)?, queue)?;
+        let mut findings = self.findings(&work, past)?;
+        // Only the project's own rules have a level to raise.
+        findings.retain(|finding| finding.ignored.is_none() || !rulebook.imposed);
+        let (findings, distinct_sessions) = (self.propose(findings, queue, DETAIL, past)?, distinct(work));
         let mut rules = reading.all_rule_reports(&rulebook);
         let carried_rules = self.carried_rules(&rules, &reading, &rulebook)?;
         rules.iter_mut().for_each(|report| report.earlier &= !carried_rules.contains(&report.rule.id));
@@ -51,12 +57,12 @@ impl Kasper {
         Ok(Audit {
             project: self.project.root.display().to_string(),
             named: !options.paths.is_empty(),
-            distinct_sessions: distinct(&work),
+            distinct_sessions,
             sessions: reading.sessions.into_iter().map(|session| session_report(session, rulebook.imposed)).collect(),
             skipped: reading.skipped,
             rules,
             carried_rules,
-            suggestions,
+            findings,
         })
     }
 
@@ -110,7 +116,7 @@ fn session_report(session: Session, imposed: bool) -> SessionReport {
         first_bad_step: damage.first_step,
         loops: found.nudges,
         episodes: found.episodes,
-        corrections: found.corrections,
+        corrections: found.notes.remarks.into_iter().filter(|remark| remark.corrects).map(Correction::from).collect(),
         context: found.context.into_values().collect(),
     }
 }

@@ -1,14 +1,14 @@
 //! `apply`, `reject` and `rollback`: what a person decides about a lesson.
 
-use std::str::FromStr;
+use std::{cmp::Reverse, str::FromStr};
 
-use kasper_core::engines::{Entry, RulesFiles};
+use kasper_core::engines::RulesFiles;
 use kasper_report::{Changes, Decision, LessonChange};
-use kasper_store::{EditRecord, Lesson, LessonState};
+use kasper_store::{Lesson, LessonState, Remedy};
 
 use crate::{
     Error, Kasper,
-    editing::{Plan, Rewrite},
+    lessons::{change, rejected},
 };
 
 /// Which lessons to apply.
@@ -16,9 +16,9 @@ use crate::{
 pub enum Choice {
     /// The one with this number.
     Number(i64),
-    /// The first on offer.
+    /// The first missing rule on offer.
     First,
-    /// All on offer.
+    /// All the missing rules on offer. A level is raised only by its number.
     All,
 }
 
@@ -40,25 +40,28 @@ fn number(text: &str) -> Option<i64> {
 }
 
 impl Kasper {
-    /// Writes lessons into the rules files that the project's hosts read.
-    pub fn apply(&self, choice: Choice) -> Result<Changes, Error> {
+    /// Carries lessons out: writes a missing rule, in the person's `words` if they give any, or raises an ignored one.
+    pub fn apply(&self, choice: Choice, words: Option<&str>) -> Result<Changes, Error> {
         self.require_enabled()?;
         self.reconcile()?;
-        let offered = self.store.lessons()?.into_iter().filter(|lesson| lesson.state == LessonState::Offered);
-        let lessons = match choice {
-            Choice::Number(number) => vec![self.lesson(number)?],
-            Choice::First => {
-                offered.min_by_key(|lesson| std::cmp::Reverse(lesson.suggestion.sessions)).into_iter().collect()
+        let mut lessons = self.store.lessons()?;
+        lessons.retain(|lesson| lesson.state == LessonState::Offered && lesson.remedy == Remedy::Write);
+        lessons.sort_by_key(|lesson| Reverse(lesson.suggestion.sessions));
+        match choice {
+            Choice::Number(number) => lessons = vec![self.lesson(number)?],
+            Choice::First => lessons.truncate(1),
+            Choice::All if words.is_some() => {
+                return Err(Error::Usage("`--as` rewords one lesson; give its number".into()));
             }
-            Choice::All => offered.collect(),
-        };
+            Choice::All => {}
+        }
         let hosts = self.hosts_in_use()?;
         let mut changes = Changes::new(Decision::Applied, Vec::new());
         for lesson in &lessons {
-            match self.apply_one(lesson, &hosts) {
+            match self.apply_one(lesson, words, &hosts) {
                 Ok(change) => changes.lessons.push(change),
                 // One refusal must not hide that the others were written.
-                Err(error @ Error::Refused { .. }) if lessons.len() > 1 => {
+                Err(error @ (Error::Refused { .. } | Error::Usage(_))) if lessons.len() > 1 => {
                     changes.refused.push(format!("[{}] {error}", lesson.number))
                 }
                 Err(error) => return Err(error),
@@ -67,44 +70,30 @@ impl Kasper {
         Ok(changes)
     }
 
-    fn apply_one(&self, lesson: &Lesson, hosts: &[RulesFiles]) -> Result<LessonChange, Error> {
-        let number = lesson.number;
-        let record = |entry: &Entry, plan: &Plan, done| -> Result<(), Error> {
-            let earlier = self.store.edits()?;
-            for Rewrite { file, before, .. } in &plan.rewrites {
-                let created = before.is_none()
-                    || earlier.iter().any(|edit| edit.file == *file && edit.created && self.is_in_force(edit));
-                self.store.put_edit(&EditRecord {
-                    stamp: entry.stamp,
-                    file: file.clone(),
-                    lesson: number,
-                    created,
-                    done,
-                })?;
+    fn apply_one(&self, lesson: &Lesson, words: Option<&str>, hosts: &[RulesFiles]) -> Result<LessonChange, Error> {
+        let refusal = |why: &str| Err(Error::Usage(format!("lesson {} is written already; {why}", lesson.number)));
+        match (lesson.remedy, words) {
+            _ if lesson.state == LessonState::Rejected => Err(rejected(lesson.number)),
+            (Remedy::FindCheck, _) => refusal("it needs a check, which `kasper rules --suggest` can propose"),
+            (_, Some(_)) if lesson.remedy != Remedy::Write || self.in_force()?.contains(&lesson.number) => {
+                refusal("reword it in its file")
             }
-            Ok(())
-        };
-        // The intent is committed first, so that a crash after the write can be made good.
-        let entry = self.store.locked(|| {
-            if self.lesson(number)?.state == LessonState::Rejected {
-                return Err(Error::Usage(format!(
-                    "lesson {number} was rejected, and stays so; to have that rule, write it by hand"
-                )));
+            // Its entry may have been reworded since.
+            (Remedy::Write, None) if self.in_force()?.contains(&lesson.number) => {
+                Ok(change(lesson, [], vec!["It is in the rules file already, so nothing changed.".into()]))
             }
-            let entry = Entry { stamp: self.fresh_stamp()?, text: lesson.suggestion.text.clone() };
-            record(&entry, &self.plan_addition(&entry, hosts)?, false)?;
-            Ok(entry)
-        })?;
-        self.store.locked(|| {
-            let mut plan = self.plan_addition(&entry, hosts)?;
-            plan.rewrites.iter().try_for_each(|rewrite| self.write(rewrite))?;
-            record(&entry, &plan, true)?;
-            self.store.decide(number, LessonState::Applied, self.now)?;
-            if plan.rewrites.is_empty() {
-                plan.warnings.push("It is in the rules file already, so nothing changed.".into());
+            (Remedy::Write, _) => {
+                let mut reworded = lesson.clone();
+                reworded.suggestion.text = words.unwrap_or(&lesson.suggestion.text).trim().to_owned();
+                self.write_lesson(&reworded, hosts, false)
             }
-            Ok(change(lesson, &plan.rewrites, plan.warnings))
-        })
+            (Remedy::Raise(..), _) => self.store.locked(|| {
+                if lesson.state != LessonState::Applied {
+                    self.store.set_applied(lesson, self.now)?;
+                }
+                Ok(change(lesson, [], Vec::new()))
+            }),
+        }
     }
 
     /// Turns a lesson down for good.
@@ -112,49 +101,43 @@ impl Kasper {
         self.reconcile()?;
         self.store.locked(|| {
             let lesson = self.lesson(number)?;
-            if self.store.edits()?.iter().any(|edit| edit.lesson == number && self.is_in_force(edit)) {
-                return Err(Error::Usage(format!(
-                    "lesson {number} is in the rules file; `kasper rollback {number}` takes it out"
-                )));
+            if self.in_force()?.contains(&number) {
+                return Err(Error::Usage(format!("lesson {number} is in force; `kasper rollback {number}` undoes it")));
             }
             self.store.decide(number, LessonState::Rejected, self.now)?;
-            Ok(Changes::new(Decision::Rejected, vec![change(&lesson, &[], Vec::new())]))
+            Ok(Changes::new(Decision::Rejected, vec![change(&lesson, [], Vec::new())]))
         })
     }
 
-    /// Takes out one lesson, keeping the person's later edits: the one that `which` numbers, the latest that was
+    /// Undoes one lesson, keeping the person's later edits: the one that `which` numbers, the latest that was
     /// learnt from the agent that it names, or the latest of all.
     pub fn rollback(&self, which: Option<&str>) -> Result<Changes, Error> {
         self.reconcile()?;
         let wanted = which.map(|which| self.lessons_meant_by(which)).transpose()?;
-        self.store.locked(|| {
-            let mut edits = self.store.edits()?;
-            edits.retain(|edit| {
-                wanted.as_ref().is_none_or(|wanted| wanted.contains(&edit.lesson)) && self.is_in_force(edit)
-            });
-            let Some(latest) = edits.first().map(|edit| edit.lesson) else {
-                return match which {
-                    None => Ok(Changes::new(Decision::RolledBack, Vec::new())),
-                    Some(which) => Err(Error::Usage(format!(
-                        "the rules files hold no entry for `{which}`; `kasper history` lists what was applied"
-                    ))),
-                };
-            };
-            edits.retain(|edit| edit.lesson == latest);
-
-            // Every file is checked before any is written.
-            edits.iter().try_for_each(|edit| self.plan_removal(edit).map(drop))?;
-            let mut rewrites = Vec::new();
-            for edit in &edits {
-                if let Some(rewrite) = self.plan_removal(edit)? {
-                    self.write(&rewrite)?;
-                    rewrites.push(rewrite);
-                }
-                self.store.remove_edit(edit)?;
+        let latest = self.in_force()?.into_iter().find(|number| wanted.as_ref().is_none_or(|it| it.contains(number)));
+        match (latest, which) {
+            (Some(number), _) => {
+                Ok(Changes::new(Decision::RolledBack, vec![self.take_out(number, LessonState::RolledBack)?]))
             }
-            self.store.decide(latest, LessonState::RolledBack, self.now)?;
-            Ok(Changes::new(Decision::RolledBack, vec![change(&self.lesson(latest)?, &rewrites, Vec::new())]))
-        })
+            (None, None) => Ok(Changes::new(Decision::RolledBack, Vec::new())),
+            (None, Some(which)) => Err(Error::Usage(format!(
+                "the rules files hold no entry for `{which}`; `kasper history` lists what was applied"
+            ))),
+        }
+    }
+
+    /// The numbers of the lessons that are in force, the latest first.
+    fn in_force(&self) -> Result<Vec<i64>, Error> {
+        let written =
+            self.store.edits()?.into_iter().filter(|edit| self.is_in_force(edit)).map(|it| (Some(it.stamp), it.lesson));
+        let raised = self
+            .store
+            .lessons()?
+            .into_iter()
+            .filter(|it| it.state == LessonState::Applied && it.remedy.level().is_some());
+        let mut all: Vec<_> = written.chain(raised.map(|lesson| (lesson.applied, lesson.number))).collect();
+        all.sort();
+        Ok(all.into_iter().rev().map(|(_, number)| number).collect())
     }
 
     /// The lesson that `which` numbers, or those with evidence from the agent that it names.
@@ -175,14 +158,4 @@ impl Kasper {
         lessons.retain(|lesson| lesson.suggestion.evidence.iter().any(|quote| of_agent.contains(&&quote.session)));
         Ok(lessons.iter().map(|lesson| lesson.number).collect())
     }
-
-    fn lesson(&self, number: i64) -> Result<Lesson, Error> {
-        let found = self.store.lessons()?.into_iter().find(|lesson| lesson.number == number);
-        found.ok_or_else(|| Error::Usage(format!("there is no lesson {number}; `kasper improve` lists them")))
-    }
-}
-
-fn change(lesson: &Lesson, rewrites: &[Rewrite], warnings: Vec<String>) -> LessonChange {
-    let diffs = rewrites.iter().map(Rewrite::diff).collect();
-    LessonChange { number: lesson.number, text: lesson.suggestion.text.clone(), diffs, warnings }
 }

@@ -1,32 +1,48 @@
-//! `history`: scored sessions and decided lessons, from the store alone.
+//! `history`: scored sessions, and what each lesson did.
 
-use std::{cmp::Reverse, collections::BTreeSet};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use kasper_report::{Decision, History, PastLesson, ScoredReport};
 use kasper_store::{Lesson, LessonState, ScoredSession};
 
-use crate::{Error, Kasper};
+use crate::{Error, Kasper, lessons::Past};
 
 impl Kasper {
     /// Each scored session with its five scores, for one agent or all, and what became of each lesson.
     pub fn history(&self, agent: Option<&str>) -> Result<History, Error> {
         self.reconcile()?;
         let (scores, known_agents) = self.scores_of(agent)?;
-        let edits = self.store.edits()?;
-        let past = |Lesson { number, suggestion, state, decided }| {
+        let (edits, lessons) = (self.store.edits()?, self.store.lessons()?);
+        let mut effects = BTreeMap::new();
+        if self.config.enabled && lessons.iter().any(|lesson| lesson.applied.is_some()) {
+            let rulebook = self.rulebook();
+            effects = self.effects(&lessons, Past { reading: &self.read(&[], &rulebook)?, rulebook: &rulebook })?;
+        }
+        let past = |Lesson { number, suggestion, remedy, state, decided, .. }| {
             let decision = match state {
                 LessonState::Applied => Decision::Applied,
                 LessonState::Rejected => Decision::Rejected,
                 LessonState::RolledBack => Decision::RolledBack,
+                LessonState::Expired => Decision::Expired,
+                LessonState::Superseded => Decision::Superseded,
                 LessonState::Offered | LessonState::Shelved => return None,
             };
-            let files = edits
-                .iter()
-                .filter(|edit| edit.lesson == number && self.is_in_force(edit))
-                .map(|edit| edit.file.clone());
-            Some(PastLesson { number, text: suggestion.text, decision, at: decided?, files: files.collect() })
+            let files = edits.iter().filter(|edit| edit.lesson == number && self.is_in_force(edit));
+            Some(PastLesson {
+                number,
+                text: suggestion.text,
+                source: suggestion.source,
+                level: remedy.level(),
+                decision,
+                at: decided?,
+                files: files.map(|edit| edit.file.clone()).collect(),
+                effects: effects.remove(&number),
+            })
         };
-        let mut lessons: Vec<_> = self.store.lessons()?.into_iter().filter_map(past).collect();
+        let mut lessons: Vec<_> = lessons.into_iter().filter_map(past).collect();
         lessons.sort_by_key(|lesson| Reverse((lesson.at, lesson.number)));
         let sessions = scores.into_iter().map(|scored| self.scored_report(scored)).collect();
         Ok(History { agent: agent.map(str::to_owned), known_agents, sessions, lessons })
@@ -44,7 +60,7 @@ impl Kasper {
         Ok((scores, known.into_iter().collect()))
     }
 
-    pub(super) fn is_below_threshold(&self, scored: &ScoredSession) -> bool {
+    pub(crate) fn is_below_threshold(&self, scored: &ScoredSession) -> bool {
         scored.card.overall < self.config.scoring_threshold
     }
 

@@ -11,9 +11,12 @@ mod settings;
 mod status;
 mod suggest;
 mod validate;
+mod watch;
 
 pub use audit::AuditOptions;
 pub use decide::Choice;
+pub use improve::ImproveOptions;
 pub use score::ScoreOptions;
 pub use selector::Selector;
 pub use validate::{ValidateOptions, ValidationTool, validation_tools};
+pub use watch::Worker;

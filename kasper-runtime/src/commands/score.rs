@@ -9,13 +9,14 @@ use kasper_core::{
     session::{Event, Role, Step},
 };
 use kasper_report::{Attempt, AttemptOutcome, ScoreRun};
-use kasper_store::ScoredSession;
+use kasper_store::{Allowance, ScoredSession};
 
 use super::Selector;
 use crate::{
     Backend, Backends, Error, Kasper, Task, judging,
+    lessons::Past,
+    metering::metered,
     reading::{Digest, Reading, Session},
-    rulebook::Rulebook,
 };
 
 /// What to score, and how.
@@ -32,18 +33,25 @@ pub struct ScoreOptions {
 }
 
 /// What the attempts of one run share.
-struct Run<'a> {
-    options: &'a ScoreOptions,
+pub(super) struct Run<'a> {
+    past: Past<'a>,
     backends: &'a dyn Backends,
-    rulebook: &'a Rulebook,
-    reading: &'a Reading,
+    /// The cap on a background run.
+    allowance: Option<&'a Allowance>,
+    dry_run: bool,
+    force: bool,
     /// The judges opened so far. Each learns once how its program or endpoint must be called.
     connected: Vec<(Backend, Arc<dyn Model>)>,
     /// Judges that cannot work until the user acts, and why. They are not asked again.
     unavailable: BTreeMap<String, String>,
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
+    pub fn new(past: Past<'a>, backends: &'a dyn Backends, allowance: Option<&'a Allowance>) -> Self {
+        let (connected, unavailable) = (Vec::new(), BTreeMap::new());
+        Self { past, backends, allowance, dry_run: false, force: false, connected, unavailable }
+    }
+
     fn model(&mut self, backend: Backend, timeout: Duration) -> Result<Arc<dyn Model>, ModelError> {
         if let Some((_, model)) = self.connected.iter().find(|(known, _)| *known == backend) {
             return Ok(Arc::clone(model));
@@ -71,21 +79,13 @@ impl Kasper {
         }
 
         rulebook.texts.load(&self.store)?;
-        let mut run = Run {
-            options,
-            backends,
-            rulebook: &rulebook,
-            reading: &reading,
-            connected: Vec::new(),
-            unavailable: BTreeMap::new(),
-        };
+        let past = Past { reading: &reading, rulebook: &rulebook };
+        let mut run = Run { dry_run: options.dry_run, force: options.force, ..Run::new(past, backends, None) };
         let mut sessions = Vec::new();
         for session in &chosen {
             self.ports.progress.report(Task::Scoring, sessions.len(), chosen.len());
-            sessions.push(Attempt {
-                session: session.digest.info.id.clone(),
-                outcome: self.attempt(session, &mut run).await?,
-            });
+            let outcome = self.attempt(session, &mut run).await?;
+            sessions.extend(outcome.map(|outcome| Attempt { session: session.digest.info.id.clone(), outcome }));
         }
         self.ports.progress.report(Task::Scoring, chosen.len(), chosen.len());
         Ok(ScoreRun {
@@ -95,11 +95,12 @@ impl Kasper {
         })
     }
 
-    async fn attempt(&self, session: &Session, run: &mut Run<'_>) -> Result<AttemptOutcome, Error> {
+    /// `None` if the run's allowance does not reach to it.
+    pub(super) async fn attempt(&self, session: &Session, run: &mut Run<'_>) -> Result<Option<AttemptOutcome>, Error> {
         let info = &session.digest.info;
         let case = match self.prepare(session, run) {
             Ok(case) => case,
-            Err(outcome) => return Ok(*outcome),
+            Err(outcome) => return Ok(Some(*outcome)),
         };
         let log = session.digest.log.path.display().to_string();
         let mut earlier = self.store.scores_of(&info.host, &info.id)?;
@@ -108,30 +109,35 @@ impl Kasper {
             old.log == log && case.last_step() < old.last_step && old.last_step < session.digest.found.last_step
         };
         let covering = earlier.iter().find(|old| old.judged == case.fingerprint() || reopened(old));
-        if let (Some(covering), false) = (covering, run.options.force) {
-            return Ok(AttemptOutcome::Unchanged { score: self.scored_report(covering.clone()) });
+        if let (Some(covering), false) = (covering, run.force) {
+            return Ok(Some(AttemptOutcome::Unchanged { score: self.scored_report(covering.clone()) }));
         }
 
         let model = self.connect(session, run);
-        if run.options.dry_run {
+        if run.dry_run {
             let judge = model.map_or_else(|why| format!("none yet. {why}"), |model| model.name());
-            return Ok(AttemptOutcome::WouldSend { judge, requests: case.requests().to_vec() });
+            return Ok(Some(AttemptOutcome::WouldSend { judge, requests: case.requests().to_vec() }));
         }
         let model = match model {
             Ok(model) => model,
-            Err(error) => return Ok(AttemptOutcome::Failed { error }),
+            Err(error) => return Ok(Some(AttemptOutcome::Failed { error })),
         };
-        let card = match case.score(&*model).await {
+        let requests = u32::try_from(case.requests().len()).unwrap_or(u32::MAX);
+        let calls = requests..=requests.saturating_mul(self.config.scoring_retries + 1);
+        let Some(verdict) = metered(run.allowance, &*model, calls, async |model| case.score(model).await).await? else {
+            return Ok(None);
+        };
+        let card = match verdict {
             Ok(card) => card,
             Err(JudgeError::Model { source: ModelError::Unavailable(why), .. }) => {
                 let error = redact(&why).into_owned();
                 run.unavailable.insert(model.name(), error.clone());
-                return Ok(AttemptOutcome::Failed { error });
+                return Ok(Some(AttemptOutcome::Failed { error }));
             }
             Err(error) => {
-                return Ok(AttemptOutcome::Failed {
+                return Ok(Some(AttemptOutcome::Failed {
                     error: redact(&format!("{}: {error}", model.name())).into_owned(),
-                });
+                }));
             }
         };
         let scored = ScoredSession {
@@ -151,10 +157,10 @@ impl Kasper {
         // A score from a log that has since moved is this one's predecessor.
         earlier.retain(|old| old.judged == scored.judged || self.is_gone(old.log.as_ref()));
         self.store.put_score(&scored, &earlier)?;
-        Ok(AttemptOutcome::Scored { score: self.scored_report(scored) })
+        Ok(Some(AttemptOutcome::Scored { score: self.scored_report(scored) }))
     }
 
-    fn connect(&self, session: &Session, run: &mut Run<'_>) -> Result<Arc<dyn Model>, String> {
+    pub(super) fn connect(&self, session: &Session, run: &mut Run<'_>) -> Result<Arc<dyn Model>, String> {
         let backend = judging::choose(&self.config, &session.digest.info, run.backends)?;
         let model = run.model(backend, Duration::from_millis(self.config.scoring_timeout_ms));
         let model = model.map_err(|error| redact(&error.to_string()).into_owned())?;
@@ -177,11 +183,12 @@ impl Kasper {
         }
 
         let mut condenser = self.engines.judge.condenser();
-        let told = self.replay(session, run.reading, run.rulebook, &mut |event: &Event<'_>| condenser.event(event));
+        let told =
+            self.replay(session, run.past.reading, run.past.rulebook, &mut |event: &Event<'_>| condenser.event(event));
         let told =
             told.map_err(|error| AttemptOutcome::Failed { error: format!("{}: {error}", log.path.display()) })?;
 
-        let findings = findings(session, run.reading);
+        let findings = findings(session, run.past.reading);
         let idle = self.now.saturating_since(log.modified.min(session.digest.ended()));
         let case = condenser.finish(&Background {
             info,
@@ -206,7 +213,7 @@ fn findings(session: &Session, reading: &Reading) -> Vec<(Step, String)> {
         lines.extend(steps.into_iter().take(3).map(|step| (step, line.clone())));
     }
     lines.extend(
-        digest.found.corrections.iter().map(|correction| (correction.step, "The person corrected the agent".into())),
+        digest.found.notes.corrections().map(|correction| (correction.step, "The person corrected the agent".into())),
     );
     lines.sort();
     lines

@@ -6,10 +6,10 @@ use std::{
 };
 
 use kasper_core::{Timestamp, engines::Dimension};
-use kasper_report::{AgentScores, Aggregate, Recurring, Status};
-use kasper_store::{LessonState, ScoredSession};
+use kasper_report::{AgentScores, Aggregate, InProgress, Recurring, RunningPass, Status};
+use kasper_store::{Lease, LessonState, ScoredSession};
 
-use crate::{Error, Kasper};
+use crate::{Error, Kasper, lessons::days};
 
 const TOP: usize = 5;
 const RECENT: usize = 5;
@@ -24,8 +24,13 @@ impl Kasper {
         for scored in &scores {
             by_agent.entry(scored.parent_agent.as_ref().unwrap_or(&scored.agent)).or_default().push(scored);
         }
-        let lessons = self.store.lessons()?;
-        let lessons_in = |state| lessons.iter().filter(|lesson| lesson.state == state).count();
+        let (pending_lessons, passes) = (self.store.remedies(LessonState::Offered)?.len(), self.store.pass_log()?);
+        let running = |Lease { since, queue, grouping, .. }| RunningPass {
+            since,
+            elapsed_seconds: self.now.saturating_since(since).as_secs(),
+            queue,
+            grouping,
+        };
         Ok(Status {
             project: self.project.root.display().to_string(),
             agent: agent.map(str::to_owned),
@@ -33,8 +38,14 @@ impl Kasper {
             enabled: self.config.enabled,
             auto: self.auto(None)?.auto,
             logs_read: self.store.own_logs()?,
-            pending_lessons: lessons_in(LessonState::Offered),
-            applied_lessons: lessons_in(LessonState::Applied),
+            pending_lessons,
+            applied_lessons: self.store.remedies(LessonState::Applied)?.len(),
+            in_progress: InProgress {
+                calls_today: self.store.installed()?.map_or(Ok(0), |_| Ok::<_, Error>(self.allowance()?.spent()?))?,
+                paused: passes.paused,
+                pass: self.store.lease(self.now)?.map(running),
+                recent_changes: passes.changes.iter().filter(|&&at| self.now.saturating_since(at) < days(1)).count(),
+            },
             overall: self.aggregate(&scores.iter().collect::<Vec<_>>()),
             agents: by_agent
                 .into_iter()

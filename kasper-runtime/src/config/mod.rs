@@ -42,7 +42,7 @@ pub struct Config {
     /// A session with fewer prompts is not scored.
     #[schemars(range(min = 1, max = 50))]
     pub min_session_messages: u64,
-    /// In how many distinct sessions a correction must recur to become a lesson.
+    /// In how many distinct sessions something must recur to become a lesson.
     #[schemars(range(min = 1, max = 10))]
     pub min_observations_for_update: usize,
     /// After this many days without recurring, a lesson or weakness leaves the queue. 0 keeps them all.
@@ -65,10 +65,16 @@ pub struct Config {
     /// The most characters in one lesson.
     #[schemars(range(min = 200, max = 5000))]
     pub max_agent_guidance_chars: usize,
+    /// The most characters in all of Kasper's entries in one file.
+    #[schemars(range(min = 200, max = 30_000))]
+    pub max_total_guidance_chars: usize,
+    /// The most calls to models that background passes make in a day, in all projects together.
+    #[schemars(range(min = 0, max = 1000))]
+    pub max_background_calls_per_day: u32,
     /// After this many days of inactivity, an applied lesson is removed. 0 keeps them all.
     #[schemars(range(min = 0, max = 365))]
     pub improvement_expiry_days: u64,
-    /// Whether to refuse lessons that hold URLs, code blocks or markers.
+    /// Whether to refuse lessons that hold URLs, code blocks, tags, directives or home paths.
     pub strict_sanitize: bool,
     /// How a lesson is written into an agent's prompt.
     pub agent_prompt_inject_mode: InjectMode,
@@ -143,6 +149,8 @@ impl Default for Config {
             scoring_timeout_ms: 120_000,
             max_score_input_chars: 30_000,
             max_agent_guidance_chars: 1200,
+            max_total_guidance_chars: 4000,
+            max_background_calls_per_day: 20,
             improvement_expiry_days: 60,
             strict_sanitize: true,
             agent_prompt_inject_mode: InjectMode::Section,

@@ -24,6 +24,8 @@ pub(super) fn objection(
         "state_dir" if !wished.as_str().is_none_or(stays_inside) => Some("keep the store outside itself"),
         "max_score_input_chars"
         | "max_agent_guidance_chars"
+        | "max_total_guidance_chars"
+        | "max_background_calls_per_day"
         | "loops.maxSessions"
         | "loops.maxObservations"
         | "loops.maxEpisodesPerSession"

@@ -1,11 +1,11 @@
 //! What the store keeps of one log. Every text in it is redacted.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use kasper_core::{
     Fingerprint, Timestamp,
-    engines::{Correction, Nudge, SavedState},
-    session::{Counts, SessionInfo, Step, Tokens},
+    engines::{Notes, Nudge, SavedState},
+    session::{Channel, Counts, Event, EventKind, SessionInfo, Step, Tokens},
 };
 use kasper_hosts::{Cursor, Damage, Log};
 use kasper_report::EpisodeReport;
@@ -16,6 +16,9 @@ use super::{
     in_force::{HeldTo, Saved},
     tallies::Tally,
 };
+
+/// A turn that has been quiet for this long is abandoned.
+const ABANDONED: Duration = Duration::from_secs(15 * 60);
 
 /// All that a report needs of a log.
 #[derive(Serialize, Deserialize)]
@@ -43,7 +46,8 @@ pub(crate) struct Found {
     pub tokens: Tokens,
     pub nudges: Vec<Nudge>,
     pub episodes: Vec<EpisodeReport>,
-    pub corrections: Vec<Correction>,
+    pub notes: Notes,
+    pub turn: Turn,
     pub tallies: BTreeMap<Fingerprint, Tally>,
     pub context: Excerpts,
     /// The keys of the sub-agents' logs whose calls are in the tallies.
@@ -54,11 +58,12 @@ pub(crate) struct Found {
     pub turn_ends: Vec<Fingerprint>,
 }
 
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Quote {
-    pub step: Step,
-    pub at: Option<Timestamp>,
-    pub text: String,
+/// Where the latest turn stands.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Turn {
+    is_open: bool,
+    /// Whether this log marks the ends of turns. If not, a reply is taken for one.
+    is_marked: bool,
 }
 
 /// How much of a log is a copy of others.
@@ -72,16 +77,27 @@ pub(crate) struct Inheritance {
     pub seniority: Option<[Timestamp; 2]>,
 }
 
-/// What only reading on needs, and what must outlive the log.
+/// What only reading on needs.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Detail {
     pub cursor: Option<Cursor>,
     pub loops: SavedState,
     pub rules: Saved,
-    pub corrections: SavedState,
+    pub notes: SavedState,
     pub recent: Recent,
-    /// What the person typed.
-    pub turns: Vec<Quote>,
+}
+
+impl Turn {
+    pub fn follow(&mut self, event: &Event<'_>) {
+        match event.kind {
+            EventKind::Person { channel: Channel::Command, .. } => {}
+            EventKind::Person { .. } | EventKind::Call(_) | EventKind::Result(_) => self.is_open = true,
+            EventKind::Agent(_) => self.is_open &= self.is_marked,
+            EventKind::Interrupt => self.is_open = false,
+            EventKind::TurnEnd => *self = Self { is_open: false, is_marked: true },
+            _ => {}
+        }
+    }
 }
 
 impl Inheritance {
@@ -103,6 +119,16 @@ impl Digest {
 
     pub fn started(&self) -> Timestamp {
         self.found.started.unwrap_or(self.log.modified)
+    }
+
+    /// When anything last happened in it. A host may touch a file without adding to it.
+    pub fn last_active(&self) -> Timestamp {
+        self.log.modified.min(self.ended())
+    }
+
+    /// If its agent is in the middle of a turn at `now`, when that will count as abandoned.
+    pub fn busy_until(&self, now: Timestamp) -> Option<Timestamp> {
+        Some(self.last_active().after(ABANDONED)).filter(|until| self.found.turn.is_open && now < *until)
     }
 
     pub fn ended(&self) -> Timestamp {

@@ -10,6 +10,7 @@ mod replay;
 mod scan;
 mod shared_rule;
 mod tallies;
+mod trials;
 mod verdicts;
 
 use std::{
@@ -17,14 +18,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use kasper_core::{redact::redact, session::Role};
+use kasper_core::{Fingerprint, redact::redact, session::Role};
 use kasper_hosts::Log;
 use kasper_report::Unread;
 use kasper_store::CachedLog;
 
-pub(crate) use self::digest::Digest;
 pub use self::scan::{Job, Scanned};
 use self::{delegates::Delegate, digest::Detail, scan::Scanner};
+pub(crate) use self::{digest::Digest, trials::Trial};
 use crate::{
     Error, Kasper, Task,
     rulebook::{Chronicle, Rulebook, Texts},
@@ -35,7 +36,7 @@ const BATCH: usize = 64;
 
 /// One log's findings, and its place among the others.
 pub(crate) struct Session {
-    key: String,
+    pub key: String,
     own: bool,
     pub digest: Digest,
     /// Whether the log is gone.
@@ -74,9 +75,21 @@ pub(crate) struct Reading {
     pub sessions: Vec<Session>,
     pub skipped: Vec<Unread>,
     /// The rules files that they were held to.
-    chronicle: Chronicle,
+    pub chronicle: Chronicle,
     /// The tops of the project's working trees.
     roots: Vec<PathBuf>,
+}
+
+impl Reading {
+    /// The logs of someone's work.
+    pub fn work(&self) -> impl Iterator<Item = &Session> + Clone {
+        self.sessions.iter().filter(|session| session.is_work())
+    }
+}
+
+/// The number of sessions, counting forks, resumes and sub-agents with their origin.
+pub(crate) fn distinct<'a>(sessions: impl IntoIterator<Item = &'a Session>) -> usize {
+    sessions.into_iter().map(|session| &session.origin).collect::<BTreeSet<_>>().len()
 }
 
 impl Kasper {
@@ -112,6 +125,12 @@ impl Kasper {
         lineage::link(&mut reading.sessions);
         drop(scanner);
         Ok(Reading { chronicle, roots, ..reading })
+    }
+
+    /// Changes whenever one of the project's logs does. It reads none of them through.
+    pub(crate) fn logs_fingerprint(&self) -> Result<Fingerprint, Error> {
+        let listing = kasper_hosts::list_project(self.ports.sources(), &self.ports.environment, &self.roots()?);
+        Ok(listing.logs.iter().fold(Fingerprint::default(), |all, log| all.and(log.stamp.0.to_le_bytes())))
     }
 
     /// Takes `logs` out of `cached`. Those that are up to date go to `reading`, and the rest become jobs.

@@ -8,7 +8,7 @@ use std::{
 
 use kasper_core::{
     Fingerprint,
-    engines::{Correction, Key, Loop, Observer},
+    engines::{Key, Loop, Note, Observer, Remark},
     redact,
     session::{Channel, Event, EventKind, HarnessKind, SessionInfo, Sink},
 };
@@ -18,7 +18,7 @@ use kasper_store::CachedLog;
 
 use super::{
     delegates::{self, Delegate, Delegated},
-    digest::{Detail, Digest, Found, Inheritance, Quote},
+    digest::{Detail, Digest, Found, Inheritance},
     in_force::{HeldTo, InForce},
     tallies,
     verdicts::{Hearing, Ruling},
@@ -29,9 +29,7 @@ use crate::{
 };
 
 /// Changes whenever this file would make another digest of the same findings.
-const VERSION: &str = "scan 3";
-const MAX_TURNS: usize = 1000;
-const TURN_CHARS: usize = 1000;
+const VERSION: &str = "scan 4";
 const TITLE_CHARS: usize = 100;
 const MAX_ANCHORS: usize = 256;
 
@@ -107,7 +105,7 @@ impl<'a> Scanner<'a> {
         let mut pass = Pass {
             loops: self.engines.loops.watch(&detail.loops, self.key)?,
             rules: Hearing::new(in_force, delegated, inheritance),
-            corrections: self.engines.learner.watch(&detail.corrections)?,
+            notes: self.engines.learner.watch(&detail.notes)?,
             inheritance,
             found,
             detail,
@@ -115,12 +113,11 @@ impl<'a> Scanner<'a> {
         let reading = reader.read(&mut pass)?;
         pass.rules.finish()?.into_iter().for_each(|ruling| pass.tally(ruling));
 
-        let Pass { mut found, mut detail, loops, rules, corrections, .. } = pass;
+        let Pass { mut found, mut detail, loops, rules, notes, .. } = pass;
         found.delegates = rules.delegated.logs.into_iter().map(|(key, _)| key).collect();
         let (held_to, rules) = rules.in_force.finish();
         detail.recent.redact();
-        let detail =
-            Detail { cursor: reading.cursor, loops: loops.save(), rules, corrections: corrections.save(), ..detail };
+        let detail = Detail { cursor: reading.cursor, loops: loops.save(), rules, notes: notes.save(), ..detail };
         inheritance.seniority.get_or_insert_with(|| {
             let ended = found.ended.unwrap_or(log.modified);
             [
@@ -146,7 +143,7 @@ impl<'a> Scanner<'a> {
 struct Pass<'a> {
     loops: Box<dyn Observer<Loop>>,
     rules: Hearing<'a>,
-    corrections: Box<dyn Observer<Correction>>,
+    notes: Box<dyn Observer<Note>>,
     inheritance: Inheritance,
     found: Found,
     detail: Detail,
@@ -157,18 +154,14 @@ impl Sink for Pass<'_> {
         self.note_background(event);
         self.detail.recent.push(event, &mut self.found.context);
         // The engines see a fork's copied history too, for their state; what they find in it is counted elsewhere.
-        let (loops, rulings, corrections) =
-            (self.loops.observe(event), self.rules.observe(event), self.corrections.observe(event));
+        let (loops, rulings, notes) = (self.loops.observe(event), self.rules.observe(event), self.notes.observe(event));
         rulings.into_iter().for_each(|ruling| self.tally(ruling));
         if self.inheritance.covers(event.step) {
             return;
         }
         self.count(event);
         loops.into_iter().for_each(|found| self.keep_loop(found));
-        for correction in corrections {
-            self.detail.recent.keep_around(correction.step, &mut self.found.context);
-            self.found.corrections.push(correction);
-        }
+        notes.into_iter().for_each(|note| self.keep_note(note));
     }
 }
 
@@ -191,6 +184,7 @@ impl Pass<'_> {
     fn count(&mut self, event: &Event<'_>) {
         let found = &mut self.found;
         found.counts.event(event);
+        found.turn.follow(event);
         found.last_step = found.last_step.max(event.step);
         found.started = found.started.or(event.at);
         found.ended = found.ended.max(event.at);
@@ -199,18 +193,22 @@ impl Pass<'_> {
             EventKind::Harness { text, kind: HarnessKind::Brief } if found.title.is_empty() => {
                 found.title = redact::quote(&text.head(8 * TITLE_CHARS), TITLE_CHARS);
             }
-            EventKind::Person { text, channel } if !text.is_empty() => {
-                let words = redact::quote(&text.head(8 * TURN_CHARS), TURN_CHARS);
+            EventKind::Person { text, channel } if found.title.is_empty() => {
+                let words = redact::quote(&text.head(8 * TITLE_CHARS), TITLE_CHARS);
                 // A bare command such as `/clear` says nothing of the task.
-                if found.title.is_empty() && (*channel != Channel::Command || words.contains(' ')) {
-                    found.title = redact::quote(&words, TITLE_CHARS);
-                }
-                if self.detail.turns.len() < MAX_TURNS {
-                    self.detail.turns.push(Quote { step: event.step, at: event.at, text: words });
+                if *channel != Channel::Command || words.contains(' ') {
+                    found.title = words;
                 }
             }
             _ => {}
         }
+    }
+
+    fn keep_note(&mut self, note: Note) {
+        if let Note::Remark(Remark { step, corrects: true, .. }) | Note::Corrected(step) = note {
+            self.detail.recent.keep_around(step, &mut self.found.context);
+        }
+        self.found.notes.add(note);
     }
 
     fn keep_loop(&mut self, found: Loop) {

@@ -118,8 +118,8 @@ impl Reading {
     /// Every tally that counts.
     fn tallies(&self) -> Vec<(&Session, &Tally)> {
         let heard: HashSet<_> = self.sessions.iter().flat_map(|session| &session.digest.found.delegates).collect();
-        let work = self.sessions.iter().filter(|session| session.is_work());
-        let all = work.flat_map(|session| session.digest.found.tallies.values().map(move |tally| (session, tally)));
+        let all =
+            self.work().flat_map(|session| session.digest.found.tallies.values().map(move |tally| (session, tally)));
         all.filter(|(session, tally)| binds(&tally.agents, &session.digest, heard.contains(&session.key))).collect()
     }
 }

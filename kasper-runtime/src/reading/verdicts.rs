@@ -125,7 +125,7 @@ impl Kasper {
         Ok(verdicts)
     }
 
-    fn hear(
+    pub(super) fn hear(
         &self,
         session: &Session,
         scanner: &Scanner<'_>,

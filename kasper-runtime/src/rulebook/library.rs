@@ -127,7 +127,7 @@ impl<'a> Library<'a> {
         RuleSet { rules, audiences }
     }
 
-    fn parse(&self, file: &Given) -> Arc<Vec<(Rule, Option<Timestamp>)>> {
+    pub(super) fn parse(&self, file: &Given) -> Arc<Vec<(Rule, Option<Timestamp>)>> {
         self.rulebook.parsed.0.get(file.text.and(&file.path), || {
             let text = self.rulebook.texts.get(file.text);
             let entries = self.engines.injector.entries(&text);

@@ -103,6 +103,14 @@ impl Rulebook {
         self.audiences.of(rule)
     }
 
+    /// The project's Markdown file that holds the prompt of `agent`. A rule put into an empty one would erase its base prompt.
+    pub fn prompt_of(&self, agent: &str) -> Option<&str> {
+        let is_its = |file: &&Given| file.agent.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(agent));
+        let is_editable =
+            |file: &&Given| !file.is_users && file.line.is_none() && !self.texts.get(file.text).trim().is_empty();
+        self.files.iter().filter(is_its).find(is_editable).map(|file| &*file.path)
+    }
+
     /// Identifies what is imposed. Otherwise each session has the rules of its own day.
     fn fingerprint(&self) -> Fingerprint {
         let imposed = self.imposed.then_some(&self.rules);

@@ -59,7 +59,8 @@ pub(crate) fn is_program(token: Token<'_>) -> bool {
     matches!(token, Token::Word(word) if is_known(word) && !spelt_among(word, EVERYDAY))
 }
 
-pub(super) fn is_known(program: &str) -> bool {
+/// Whether `program` is a well-known one.
+pub fn is_known(program: &str) -> bool {
     family(program).is_some() || Purpose::is_tool(program)
 }
 
@@ -67,6 +68,11 @@ pub(super) fn is_known(program: &str) -> bool {
 pub(crate) fn family(program: &str) -> Option<usize> {
     static PROGRAMS: LazyLock<Index> = LazyLock::new(|| Index::of(FAMILIES.iter().copied()));
     PROGRAMS.row_as_spelt(program)
+}
+
+/// Whether two well-known programs compete for one job.
+pub fn are_rivals(one: &str, other: &str) -> bool {
+    family(one).is_some_and(|own| Some(own) == family(other))
 }
 
 /// The commands among `words`. If they are known to be `run`, then any name in backticks is one.

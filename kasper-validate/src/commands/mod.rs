@@ -8,11 +8,14 @@ use std::sync::LazyLock;
 
 use kasper_core::shell::file_name;
 
-pub use self::pattern::CommandPattern;
 pub(crate) use self::{
     mentions::{KEYWORDS, Mention, commands_in, family, is_program, patterns_in},
     pattern::Likeness,
     purpose::Purpose,
+};
+pub use self::{
+    mentions::{are_rivals, is_known},
+    pattern::CommandPattern,
 };
 use crate::words::{Index, among};
 

@@ -15,11 +15,13 @@ mod sentences;
 mod substitution;
 mod terms;
 mod tokens;
+mod verifier;
 
 pub(crate) use order::{Adjunct, Force, Link, Order};
 pub(crate) use sentences::orders;
 pub use substitution::{Statement, Substitution};
 pub(crate) use terms::{Moment, Terms};
 pub(crate) use tokens::{Token, Words, tokens};
+pub use verifier::Verifier;
 
-pub use crate::commands::CommandPattern;
+pub use crate::commands::{CommandPattern, are_rivals, is_known};

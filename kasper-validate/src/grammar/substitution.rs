@@ -5,7 +5,7 @@ use std::fmt;
 use super::{Force, Link, Order, Token, Words, orders, tokens};
 use crate::{
     checks,
-    commands::{CommandPattern, Mention, commands_in, family},
+    commands::{self, CommandPattern, Mention, commands_in, family},
     document::Passage,
     paths::paths_in,
     words::either,
@@ -67,7 +67,7 @@ impl Substitution {
 }
 
 fn are_rivals(one: &Mention, other: &Mention) -> bool {
-    family(one.pattern.program()).is_some_and(|own| Some(own) == family(other.pattern.program()))
+    commands::are_rivals(one.pattern.program(), other.pattern.program())
 }
 
 /// Whether both commands are known whole. "Use pnpm, not npm thanks" is; in "use git mv, not rm" the point is lost.
@@ -83,7 +83,7 @@ fn are_whole(wanted: &Mention, other: &Mention) -> bool {
 /// "If …", "in CI", "for this PR", "for `web/`".
 fn is_limited(order: &Order<'_>) -> bool {
     let is_somewhere = |place: &[Token<'_>]| !place[..place.len().min(3)].has(EVERYWHERE);
-    let is_something = |purpose: &[Token<'_>]| purpose.has("this that") || !paths_in(purpose).is_empty();
+    let is_something = |purpose: &[Token<'_>]| purpose.has("this that the") || !paths_in(purpose).is_empty();
     let limits = |link, words: &[Token<'_>]| {
         link != Link::Reason && (!matches!(link, Link::Where | Link::For) || is_somewhere(words))
     };

@@ -10,11 +10,11 @@ use kasper_report::{CheckProposal, CheckProposals, CheckState, Questions};
 use kasper_store::{ProposedCheck, ProposedChecks};
 
 use self::question::{Question, Restatement};
-use super::improve::distinct;
 use crate::{
     Backends, Error, Kasper, Task, checks,
     config::{CheckConfig, Example},
     judging,
+    reading::distinct,
     rulebook::Rulebook,
 };
 
@@ -138,8 +138,7 @@ impl Kasper {
         report: &mut CheckProposals,
     ) -> Result<(), Error> {
         let reading = self.read(paths, &rulebook)?;
-        report.sessions_read =
-            distinct(&reading.sessions.iter().filter(|session| session.is_work()).collect::<Vec<_>>());
+        report.sessions_read = distinct(reading.work());
         if paths.is_empty() {
             report.logs_gone = self.known_logs()?.iter().filter(|log| self.is_gone(&log.digest.log.path)).count();
         }

@@ -1,0 +1,82 @@
+//! The edits that a pass makes unasked.
+
+use kasper_report::{Changes, Decision};
+use kasper_store::{Lesson, LessonState};
+
+use super::{SOON, Shift};
+use crate::{
+    Error, Kasper,
+    lessons::{Finding, days},
+};
+
+/// The most automatic changes in any 24 hours.
+const MAX_CHANGES: usize = 3;
+
+impl Kasper {
+    /// Takes out what has expired, and applies those of `findings` that may be applied unasked.
+    pub(super) fn edit_automatically(&self, findings: &[Finding], shift: &mut Shift<'_>) -> Result<(), Error> {
+        shift.log.changes.retain(|&at| self.now.saturating_since(at) < days(1));
+        let (lessons, automatic) =
+            (self.store.lessons()?, findings.iter().filter(|finding| finding.suggestion.automatic));
+        let offered = automatic.filter_map(|new| {
+            lessons
+                .iter()
+                .find(|lesson| lesson.suggestion.id == new.suggestion.id && lesson.state == LessonState::Offered)
+        });
+        let inactive = self.inactive_lessons(shift.past)?;
+        let work: Vec<&Lesson> = inactive.iter().map(|(lesson, _)| lesson).chain(offered).collect();
+        if work.is_empty() || !self.auto(None)?.auto {
+            return Ok(());
+        }
+        if let Some(obstacle) = self.obstacle(shift) {
+            shift.log.paused.push(format!("Automatic edits wait: {obstacle}."));
+            return Ok(());
+        }
+
+        let hosts = self.hosts_of(shift.past.reading.sessions.iter().map(|session| &session.digest));
+        for lesson in work {
+            if shift.log.changes.len() >= MAX_CHANGES {
+                shift
+                    .log
+                    .paused
+                    .push(format!("Automatic edits wait: there have been {MAX_CHANGES} in the last 24 hours."));
+                break;
+            }
+            let done = match lesson.state {
+                LessonState::Applied => {
+                    self.take_out(lesson.number, LessonState::Expired).map(|it| (Decision::Expired, it))
+                }
+                _ => self.write_lesson(lesson, &hosts, true).map(|it| (Decision::Applied, it)),
+            };
+            match done {
+                Ok((_, change)) if change.diffs.is_empty() => {}
+                Ok((decision, change)) => {
+                    shift.log.changes.push(self.now);
+                    self.store.set_pass_log(&kasper_store::PassLog { due: self.now, ..shift.log.clone() })?;
+                    shift.report.changes.push(Changes::new(decision, vec![change]));
+                }
+                Err(error @ (Error::Refused { .. } | Error::Usage(_))) => {
+                    shift.log.paused.push(format!("Lesson {} waits: {error}.", lesson.number));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    /// Why no file may change just now.
+    fn obstacle(&self, shift: &mut Shift<'_>) -> Option<&'static str> {
+        if self.ports.environment.get("CI").is_some_and(|ci| !["", "0", "false"].contains(&&*ci.to_lowercase())) {
+            return Some("this is a CI job");
+        }
+        let is_busy = shift.past.reading.work().any(|session| session.digest.busy_until(self.now).is_some());
+        // The judge may have taken minutes, in which a turn can begin.
+        let may_be_busy = !shift.report.scored.is_empty() && self.watched().is_ok_and(|seen| seen != shift.log.seen);
+        let obstacle = match self.project.is_merging(&*self.ports.files) {
+            true => "git is in the middle of a merge or a rebase",
+            false => (is_busy || may_be_busy).then_some("an agent is in the middle of a turn")?,
+        };
+        shift.come_back(self.now.after(SOON));
+        Some(obstacle)
+    }
+}

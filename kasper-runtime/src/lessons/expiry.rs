@@ -1,0 +1,35 @@
+//! Which applied lessons have nothing left to govern.
+
+use kasper_core::Timestamp;
+use kasper_store::{Lesson, LessonState};
+
+use super::{Past, days};
+use crate::{Error, Kasper};
+
+impl Kasper {
+    /// The lessons whose entries are past `improvement_expiry_days`, each with when it was last active.
+    ///
+    /// A rule is active whenever it is followed or broken. Where no check can tell, any session counts. An entry that
+    /// a person has reworded is theirs.
+    pub(crate) fn inactive_lessons(&self, past: Past<'_>) -> Result<Vec<(Lesson, Timestamp)>, Error> {
+        let span = days(self.config.improvement_expiry_days);
+        let is_old = |at: &Timestamp| !span.is_zero() && self.now.saturating_since(*at) > span;
+        let mut lessons = self.store.lessons()?;
+        lessons.retain(|lesson| lesson.state == LessonState::Applied && lesson.applied.as_ref().is_some_and(is_old));
+        if lessons.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (reports, edits) = (past.reading.rule_reports(past.rulebook), self.store.edits()?);
+        let last_session = past.reading.work().map(|session| session.digest.ended()).max();
+        let inactive = |lesson: Lesson| {
+            let rule = past.entry_of(&lesson)?;
+            let mut entries =
+                edits.iter().filter(|edit| edit.lesson == lesson.number).filter_map(|edit| self.entry(edit));
+            let chances = reports.iter().filter(|report| report.rule.id == rule.id).filter_map(|report| report.dates);
+            let last_chance = if rule.check.is_some() { chances.map(|dates| dates.until).max() } else { last_session };
+            let last_active = last_chance.max(lesson.applied).filter(is_old)?;
+            entries.all(|entry| entry.text == lesson.suggestion.text).then_some((lesson, last_active))
+        };
+        Ok(lessons.into_iter().filter_map(inactive).collect())
+    }
+}

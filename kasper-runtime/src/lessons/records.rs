@@ -1,0 +1,60 @@
+//! Each log as the learner sees it: its notes, and the faults that other engines found in it.
+
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+};
+
+use kasper_core::{
+    engines::{Evidence, Fault, Record, Source, Target},
+    session::Role,
+};
+
+use super::Past;
+use crate::{Error, Kasper, reading::Session};
+
+impl Kasper {
+    /// One for each of `sessions`, in their order.
+    pub(super) fn records<'a>(&self, sessions: &[&'a Session], past: Past<'_>) -> Result<Vec<Record<'a>>, Error> {
+        let scores = self.store.scores()?;
+        let weak: HashMap<_, _> = (scores.iter().filter(|scored| self.is_below_threshold(scored)))
+            .map(|scored| ((&*scored.session, Path::new(&scored.log)), scored))
+            .collect();
+        let headless = past.reading.sessions.iter().filter(|session| session.digest.info.role == Role::Headless);
+        let scripted: HashSet<_> = headless.map(|session| &session.origin).collect();
+
+        let record = |session: &&'a Session| {
+            let Session { digest, origin, .. } = *session;
+            let (info, found) = (&digest.info, &digest.found);
+            let agent = info.agent.as_deref().filter(|agent| past.rulebook.prompt_of(agent).is_some());
+            let evidence = |step, at, quote: &str| Evidence { session: info.id.clone(), step, at, quote: quote.into() };
+            let loops = found.episodes.iter().filter_map(|report| {
+                let (episode, quote) = (&report.episode, report.call.as_ref().unwrap_or(&report.episode.quote));
+                let (fix, evidence) =
+                    (self.engines.loops.lesson(&episode.kind)?, evidence(episode.step, episode.at, quote));
+                Some(Fault { source: Source::Loop, fix, is_agents_own: false, evidence })
+            });
+            let weaknesses = weak.get(&(&*info.id, &*digest.log.path)).into_iter().flat_map(|scored| {
+                scored.card.weaknesses.iter().map(|weakness| Fault {
+                    source: Source::Weakness,
+                    // Never the model's own advice, which tool output may have shaped.
+                    fix: weakness.fix.clone(),
+                    is_agents_own: weakness.target == Target::AgentPrompt,
+                    evidence: evidence(weakness.step, Some(scored.at), &weakness.quote),
+                })
+            });
+            // What only a host's built-in sub-agent needs would be noise to all others.
+            let has_place = |fault: &Fault| !fault.is_agents_own || agent.is_some() || info.role != Role::Subagent;
+            let is_scripted = info.role != Role::Interactive && scripted.contains(origin);
+            Record {
+                session: &info.id,
+                origin,
+                agent,
+                is_vouched: past.reading.own && !is_scripted,
+                notes: &found.notes,
+                faults: loops.chain(weaknesses).filter(has_place).collect(),
+            }
+        };
+        Ok(sessions.iter().map(record).collect())
+    }
+}
