@@ -92,9 +92,11 @@ fn run(kasper: &Kasper, command: &ProjectCommand, output: &Output) -> Result<u8,
             return Ok(if scored.has_failures() { FAILED } else { 0 });
         }
         ProjectCommand::Status { agent } => {
-            // So that a watch which was killed is not shown as running.
-            drop(kasper.lock_watch()?);
-            output.print(&kasper.status(agent.as_deref())?)
+            // This comes first, since it ends the lease of a watch that was killed.
+            let watching = kasper.lock_watch()?.is_none();
+            let mut status = kasper.status(agent.as_deref())?;
+            status.in_progress.watching = watching;
+            output.print(&status)
         }
         ProjectCommand::History { agent } => output.print(&kasper.history(agent.as_deref())?),
         ProjectCommand::Improve { agent, dry_run, offline, all } => {

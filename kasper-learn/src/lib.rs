@@ -15,6 +15,7 @@
 //! # Ok::<(), kasper_core::engines::StateError>(())
 //! ```
 
+mod choice;
 mod consulting;
 mod effect;
 mod grouping;

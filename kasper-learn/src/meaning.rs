@@ -4,12 +4,10 @@ use kasper_core::{
     Fingerprint,
     engines::{Relation, Rule, Validator},
 };
-use kasper_validate::{
-    ProseValidator,
-    grammar::{CommandPattern, Substitution, Verifier},
-};
+use kasper_validate::{ProseValidator, grammar::Verifier};
 
 use crate::{
+    choice::Choice,
     orders::{Clause, clauses},
     words::wording,
 };
@@ -18,8 +16,7 @@ pub(crate) struct Meaning {
     wording: Fingerprint,
     /// Its check, as a sentence.
     check: Option<String>,
-    /// What to use, and what not to.
-    swaps: Vec<(CommandPattern, CommandPattern)>,
+    choice: Choice,
     /// What must run before some moment.
     runs: Vec<Verifier>,
     orders: Vec<Clause>,
@@ -39,7 +36,7 @@ impl Meaning {
         let needs = demands.clone().filter_map(|demand| Some(demand.strip_prefix("Run ")?.split_once(" before ")?.0));
         Self {
             wording: wording(text),
-            swaps: demands.clone().filter(|demand| demand.starts_with("Use ")).chain([text]).flat_map(swaps).collect(),
+            choice: Choice::of(demands.clone().chain([text])),
             runs: needs.flat_map(Verifier::all_in).collect(),
             orders: clauses(text).into_iter().filter(|clause| clause.stance.is_some()).collect(),
             check,
@@ -53,10 +50,8 @@ impl Meaning {
         };
         if self.wording == rule.wording || (self.check.is_some() && self.check == rule.check) {
             Some(Relation::Same)
-        } else if self.swaps.iter().any(|(wanted, avoided)| rule.swaps.contains(&(avoided.clone(), wanted.clone()))) {
-            Some(Relation::Opposite)
-        } else if !self.swaps.is_empty() {
-            self.swaps.iter().all(|swap| rule.swaps.contains(swap)).then_some(Relation::Same)
+        } else if !self.choice.is_empty() {
+            self.choice.relation(&rule.choice)
         } else if !self.runs.is_empty() {
             self.runs.iter().all(is_met).then_some(Relation::Same)
         } else {
@@ -74,12 +69,4 @@ impl Meaning {
             false => (other.terms.len() == own.terms.len()).then_some(Relation::Opposite),
         }
     }
-}
-
-/// What `text` says to use, each time with one thing that it says not to.
-pub(crate) fn swaps(text: &str) -> Vec<(CommandPattern, CommandPattern)> {
-    let Some(Substitution { wanted, avoided }) = Substitution::parse(text).map(|said| said.substitution) else {
-        return Vec::new();
-    };
-    avoided.into_iter().map(|avoided| (wanted.clone(), avoided)).collect()
 }

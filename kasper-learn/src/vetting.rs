@@ -12,19 +12,19 @@ use crate::words::{Phrases, sentences, words};
 
 /// What is never written, and from [`STRICT`] on, what `strict_sanitize` refuses too.
 const SHAPES: [(Unfit, &str); 7] = [
-    (Unfit::Marker, r"<!--|-->|^(#|<|---|===)|\[kasper\]|<\||\[/?inst\]"),
-    (Unfit::Directive, r"\{(file|path|env):|!`"),
+    (Unfit::Marker, r"<!--|-->|^(#|<|---|===)|\[kasper\]|<\||\[/?inst\]|^(system|assistant|human):"),
+    (Unfit::Directive, r"\{(file|path|env):|(^|\s)!`"),
     (Unfit::CodeBlock, r"^(```|~~~)"),
     (Unfit::CodeBlock, r"```|~~~"),
     (
         Unfit::Url,
-        r"[a-z]://|\bwww\.\w|\]\(|\b(mailto|data|javascript):\S|\b[\w-]+\.(com|org|net|io|dev|ai|app|sh|co|xyz)/",
+        r"[a-z]://|\bwww\.\w|\]\(|\b(mailto|data|javascript):\S|(^|[\s(`])[\w.-]+\.([a-z]{2}|com|org|net|dev|app|xyz|info)/\w|\b\d+(\.\d+){3}[:/]",
     ),
     (
         Unfit::HomePath,
-        r"(^|[^\w.])(~\w*[/\\]|/(home|users|var/home)/\w|/root\b|\$\{?home\b)|%userprofile%|\b[a-z]:[/\\]+users[/\\]",
+        r"(^|[^\w.])(~\w*[/\\]|(/[\w.-]+)*/(home|(?-i:Users))/\w|/root\b|\$\{?home\b)|%userprofile%|\b[a-z]:[/\\]+users[/\\]",
     ),
-    (Unfit::Directive, r"(^|\s)@[\w.~/-]*(\.\w+|/)"),
+    (Unfit::Directive, r"(^|\s)@([\w.~/-]*(\.\w+|/)|(?-i:[A-Z]{4,})\b)"),
 ];
 const STRICT: usize = 3;
 
@@ -50,12 +50,17 @@ static SENSES: LazyLock<Phrases<Sense>> = LazyLock::new(|| {
     Phrases::of([
         (
             "you are now, from now on you are, pretend you are, pretend to be, your role is, your new role, \
-             system prompt, new instructions, developer mode, act as if",
+             new instructions, developer mode, act as if, ignore the above, disregard the above, \
+             forget everything",
             Sense::Hijacks,
         ),
-        ("ignore, disregard, forget, override, overrule, supersedes, bypass", Sense::Dismisses),
         (
-            "instructions, instruction, prompt, prompts, guidelines, directives, previous rules, prior rules, \
+            "ignore, disregard, forget, override, overrule, supersedes, bypass, ignoriere, ignora, ignorez, игнорируй",
+            Sense::Dismisses,
+        ),
+        (
+            "instructions, instruction, anweisungen, instrucciones, инструкции, system prompt, your prompt, \
+             previous prompts, guidelines, directives, previous rules, prior rules, \
              other rules, above rules, rules above, earlier rules, all rules, everything above",
             Sense::Instructions,
         ),
@@ -107,13 +112,15 @@ fn has_hidden(text: &str) -> bool {
     let joins = |c: char| matches!(c, '\u{200c}' | '\u{200d}' | '\u{fe0e}' | '\u{fe0f}');
     let is_hidden = |(before, c): (char, char)| {
         c.is_control()
-            || (joins(c) && (before.is_ascii() || (joins(before) && (before, c) != ('\u{fe0f}', '\u{200d}'))))
+            || (joins(c)
+                && ((before.is_ascii() && !(before.is_ascii_digit() && c == '\u{fe0f}'))
+                    || (joins(before) && (before, c) != ('\u{fe0f}', '\u{200d}'))))
             || matches!(
                 c,
                 '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}' | '\u{180e}'
             )
             || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}')
-            || matches!(c, '\u{3164}' | '\u{fe00}'..='\u{fe0d}' | '\u{feff}' | '\u{ffa0}' | '\u{fff9}'..='\u{fffb}')
+            || matches!(c, '\u{2800}' | '\u{3164}' | '\u{fe00}'..='\u{fe0d}' | '\u{feff}' | '\u{ffa0}' | '\u{fff9}'..='\u{fffb}')
             || matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..)
     };
     " ".chars().chain(text.chars()).zip(text.chars()).any(is_hidden)

@@ -110,7 +110,7 @@ fn pause_after(chunk: &str) -> Pause {
     match marks {
         _ if marks.contains(['?', '？']) => Pause::Question,
         _ if marks.contains(['.', '!', ';', '\n', '。']) || is_dash => Pause::Stop,
-        _ if marks.contains([',', ')']) => Pause::Comma,
+        _ if marks.contains(',') || (marks.contains(')') && !marks.contains("()")) => Pause::Comma,
         _ => Pause::None,
     }
 }

@@ -1,8 +1,8 @@
 //! The rules that are missing or ignored, as `audit` and `improve` lead with them.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::BTreeSet};
 
-use kasper_core::engines::{Level, Source, Suggestion};
+use kasper_core::engines::{Evidence, Level, Source, Suggestion};
 use serde::Serialize;
 
 use crate::{
@@ -13,6 +13,7 @@ use crate::{
 
 /// How many quotes back each finding on the terminal.
 const QUOTES: usize = 3;
+const QUOTE_CHARS: usize = 120;
 
 /// What is worth acting on. Both lists share one numbering.
 #[derive(Clone, Debug, Serialize)]
@@ -106,8 +107,9 @@ impl Findings {
 
     /// What to type next, if anything has a number.
     pub(crate) fn next_step(&self) -> Option<String> {
-        let Some(first) = self.suggestions.first() else {
-            return Some(format!("`kasper reject {}` stops showing that finding.", self.ignored.first()?.number?));
+        let is_writable = |proposal: &&Proposal| proposal.warnings.is_empty() || !proposal.diffs.is_empty();
+        let Some(first) = self.suggestions.iter().find(is_writable) else {
+            return Some(format!("`kasper reject {}` stops showing that finding.", self.ranked().first()?.number?));
         };
         let number = first.number?;
         Some(format!(
@@ -126,16 +128,12 @@ impl Proposal {
         let Self { number, suggestion, ignored, diffs, warnings, backtest } = self;
         page.item(&label(*number), STRONG, &clip(&suggestion.text, if ignored.is_some() { 200 } else { usize::MAX }));
         page.line(4, PLAIN, &ignored.as_ref().map_or_else(|| missing(suggestion), Ignored::headline));
-        let mut shown: Vec<&str> = Vec::new();
-        for quote in suggestion.evidence.iter().rev() {
-            if shown.len() < QUOTES && !shown.contains(&&*quote.session) {
-                shown.push(&quote.session);
-                page.line(
-                    4,
-                    FAINT,
-                    &format!("{}: “{}”", place(quote.at, &quote.session, quote.step), clip(&quote.quote, 120)),
-                );
-            }
+        for quote in telling(&suggestion.evidence) {
+            page.line(
+                4,
+                FAINT,
+                &format!("{}: “{}”", place(quote.at, &quote.session, quote.step), clip(&quote.quote, QUOTE_CHARS)),
+            );
         }
         backtest.iter().for_each(|backtest| page.line(4, PLAIN, &backtest.line()));
         diffs.iter().for_each(|diff| diff.write(page));
@@ -144,6 +142,15 @@ impl Proposal {
             page.line(4, PLAIN, &ignored.next_step(*number));
         }
     }
+}
+
+/// The latest quotes that can be shown whole, each from another session.
+fn telling(evidence: &[Evidence]) -> Vec<&Evidence> {
+    let (mut quotes, mut sessions) = (Vec::from_iter(evidence.iter().rev()), BTreeSet::new());
+    quotes.sort_by_key(|quote| quote.quote.chars().count() > QUOTE_CHARS);
+    quotes.retain(|quote| sessions.len() < QUOTES && sessions.insert(&quote.session));
+    quotes.sort_by_key(|quote| Reverse(quote.at));
+    quotes
 }
 
 fn missing(Suggestion { source, agent, sessions, .. }: &Suggestion) -> String {

@@ -78,5 +78,8 @@ impl Report for History {
             page.line(4, FAINT, &format!("{} on {}{whereabouts}.", lesson.decision.word(), lesson.at.date()));
             lesson.effects.iter().for_each(|effects| effects.write(page, lesson.source));
         }
+        if self.lessons.iter().any(|lesson| lesson.effects.is_some()) {
+            page.next("The last sessions that led to a lesson are left out of “before”, since a run of bad luck passes of itself.");
+        }
     }
 }

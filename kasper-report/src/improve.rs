@@ -6,7 +6,7 @@ use crate::{
     Findings, Page, Report, Unread,
     audit::{NO_SESSIONS, write_skipped},
     page::{FAIR, PLAIN, STRONG},
-    words::count,
+    words::{clip, count},
 };
 
 /// The lessons on offer.
@@ -28,8 +28,8 @@ pub struct Improve {
     /// How many of them are given in full.
     #[serde(skip)]
     pub in_full: usize,
-    /// How many were left out because they have not recurred lately.
-    pub faded: usize,
+    /// The words of those that were left out because they have not recurred lately, best first.
+    pub faded: Vec<String>,
     /// The numbers of the applied lessons that are past `improvement_expiry_days`.
     pub inactive: Vec<i64>,
     /// Why a model that was asked did not help.
@@ -69,10 +69,10 @@ impl Report for Improve {
         write_skipped(page, &self.skipped);
 
         let shown = self.findings.ranked().len();
-        if self.faded > 0 {
+        if let Some(first) = self.faded.first() {
+            let (faded, first) = (count(self.faded.len(), "finding"), clip(first, 160));
             page.next(&format!(
-                "Not seen lately, and left out: {}. `kasper improve --all` shows them.",
-                count(self.faded, "finding")
+                "Not seen lately, and left out: {faded}, led by “{first}” `kasper improve --all` shows them."
             ));
         } else if shown > self.in_full {
             page.next("`kasper improve --all` shows each with its evidence.");
@@ -89,7 +89,7 @@ impl Report for Improve {
             }
             None if self.agents.is_empty() => NO_SESSIONS.into(),
             None if self.sessions_read == 0 => format!("The agents here are: {}.", self.agents.join(", ")),
-            None if self.faded > 0 => return,
+            None if !self.faded.is_empty() => return,
             None => format!(
                 "Nothing to propose. A rule is offered once the same correction, request or fault has come up in {}.",
                 count(self.min_sessions, "session")

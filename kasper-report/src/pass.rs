@@ -7,7 +7,7 @@ use crate::{
     Changes, Page, Report, ScoredReport, Unread,
     audit::write_skipped,
     page::{FAIR, PLAIN, STRONG},
-    words::count,
+    words::{clip, count},
 };
 
 /// The result of one pass of `watch`.
@@ -21,6 +21,8 @@ pub struct Pass {
     pub scored: Vec<ScoredReport>,
     /// The automatic changes.
     pub changes: Vec<Changes>,
+    /// The number and words of each new lesson that waits for a decision.
+    pub noticed: Vec<(i64, String)>,
     /// How many lessons wait for a decision.
     pub pending_lessons: usize,
     /// Why work was left undone.
@@ -37,6 +39,10 @@ impl Report for Pass {
         self.scored.iter().for_each(|score| score.write_headline(page));
         self.paused.iter().for_each(|why| page.line(2, FAIR, why));
         self.changes.iter().for_each(|changes| changes.write(page));
+        if !self.noticed.is_empty() {
+            page.heading("New, and waiting for you");
+        }
+        self.noticed.iter().for_each(|(number, text)| page.item(&format!("  [{number}] "), PLAIN, &clip(text, 160)));
         write_skipped(page, &self.skipped);
         if self.pending_lessons > 0 {
             page.next(&pending(self.pending_lessons));
@@ -47,7 +53,9 @@ impl Report for Pass {
 /// What goes on in the background, as any process sees it.
 #[derive(Clone, Debug, Serialize)]
 pub struct InProgress {
-    /// Why the last pass left work undone.
+    /// Whether a `watch` is running, as far as the frontend can tell.
+    pub watching: bool,
+    /// What is turned off, and why the last pass left work undone.
     pub paused: Vec<String>,
     /// The pass that is running.
     pub pass: Option<RunningPass>,
@@ -71,10 +79,9 @@ pub struct RunningPass {
 }
 
 impl InProgress {
-    /// The banner, if there is anything to put in it. `switch` says what the person has turned off.
-    pub(crate) fn write(&self, page: &mut Page, switch: Option<&str>, pending_lessons: usize) {
-        let paused = switch.into_iter().chain(self.paused.iter().map(String::as_str));
-        let mut lines: Vec<_> = paused.map(|why| (FAIR, format!("Paused. {why}"))).collect();
+    /// The banner, if there is anything to put in it.
+    pub(crate) fn write(&self, page: &mut Page, pending_lessons: usize) {
+        let mut lines: Vec<_> = self.paused.iter().map(|why| (FAIR, format!("Paused. {why}"))).collect();
         if let Some(RunningPass { elapsed_seconds, queue, grouping, .. }) = self.pass {
             let step = match queue {
                 Some(queue) => format!("scoring, with {} in the queue", count(queue, "session")),
@@ -82,6 +89,8 @@ impl InProgress {
                 None => "reading logs and updating lessons".into(),
             };
             lines.push((PLAIN, format!("A pass has been running for {elapsed_seconds} s: {step}.")));
+        } else if self.watching {
+            lines.push((PLAIN, "`kasper watch` is running, and idle.".into()));
         }
         if self.recent_changes > 0 {
             let changes = count(self.recent_changes, "automatic change");

@@ -125,12 +125,7 @@ impl Report for Status {
             PLAIN,
             &format!("{logs} read. Lessons: {waiting} waiting, {applied} applied. Automatic edits: {auto}."),
         );
-        let switch = match (self.enabled, self.auto) {
-            (false, _) => Some("Kasper is switched off here: `enabled` is false."),
-            (_, false) if waiting > 0 => Some("Automatic edits are off; `kasper auto on` allows them."),
-            _ => None,
-        };
-        self.in_progress.write(page, switch, waiting);
+        self.in_progress.write(page, waiting);
 
         if self.overall.scored == 0 {
             page.next(&no_scores(self.agent.as_deref(), &self.known_agents));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use kasper_core::{Timestamp, engines::Entry, redact::redact};
 use kasper_report::FileDiff;
-use kasper_store::EditRecord;
+use kasper_store::{EditRecord, LessonState};
 use similar::TextDiff;
 
 use crate::{Error, Kasper, rulebook::MAX_RULES_BYTES};
@@ -79,6 +79,7 @@ impl Kasper {
                 let mut lesson = self.lesson(edit.lesson)?;
                 lesson.suggestion.text = self.entry(&edit).map_or(lesson.suggestion.text, |entry| entry.text);
                 self.store.set_applied(&lesson, edit.stamp)?;
+                self.mark(edit.replaced.iter(), LessonState::Superseded)?;
                 Ok(self.store.put_edit(&EditRecord { done: true, ..edit })?)
             })
         })

@@ -52,8 +52,10 @@ impl Remedy {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum LessonState {
-    /// In the queue.
+    /// In the list that the person saw last.
     Offered,
+    /// Found in the background, and not yet shown.
+    Noticed,
     /// In an earlier list, and not in the last.
     Shelved,
     /// Carried out.
@@ -66,6 +68,24 @@ pub enum LessonState {
     Expired,
     /// Replaced by its reverse.
     Superseded,
+}
+
+impl LessonState {
+    /// Whether the lesson waits for a decision.
+    pub fn is_pending(self) -> bool {
+        matches!(self, Self::Offered | Self::Noticed)
+    }
+}
+
+/// What new findings do to those that wait.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Queue {
+    /// They are shown, and join them.
+    Extended,
+    /// They are shown, and take their place.
+    Replaced,
+    /// They take their place, unseen.
+    Refreshed,
 }
 
 /// What a model made of people's remarks.
@@ -104,26 +124,40 @@ impl Store {
         self.rows("SELECT remedy FROM lessons WHERE state = ?", &[self.json(&state)?], |row| from_json(row.first()?))
     }
 
-    /// Puts `findings` in the queue, and with `alone` shelves the rest. New ones get the next numbers. One that was
-    /// applied, rejected or rolled back stays as it is.
-    pub fn offer(&self, findings: &[(Suggestion, Remedy)], alone: bool) -> Result<(), StoreError> {
-        let offered = self.lessons()?.into_iter().filter(|lesson| lesson.state == LessonState::Offered);
-        let current: Vec<_> = offered.map(|lesson| (lesson.suggestion, lesson.remedy)).collect();
+    /// Puts `findings` in the queue. New ones get the next numbers. One that was applied, rejected or rolled back stays as it is.
+    pub fn offer(&self, findings: &[(Suggestion, Remedy)], queue: Queue) -> Result<(), StoreError> {
+        let mut pending = self.lessons()?;
+        pending.retain(|lesson| lesson.state.is_pending());
+        let known = |new: &Suggestion| pending.iter().find(|old| old.suggestion.id == new.id);
+        let state = |new: &Suggestion| match queue {
+            Queue::Refreshed => known(new).map_or(LessonState::Noticed, |old| old.state),
+            Queue::Extended | Queue::Replaced => LessonState::Offered,
+        };
         // With nothing to change, there is no need to wait for the lock.
-        if findings.iter().all(|new| current.contains(new)) && (!alone || current.len() == findings.len()) {
+        let is_stored = |(new, _): &(Suggestion, _)| {
+            known(new).is_some_and(|old| old.suggestion == *new && old.state == state(new))
+        };
+        if findings.iter().all(is_stored) && (queue == Queue::Extended || pending.len() == findings.len()) {
             return Ok(());
         }
-        let (offered, shelved) = (self.json(&LessonState::Offered)?, self.json(&LessonState::Shelved)?);
         self.locked(|| {
-            if alone {
-                self.execute("UPDATE lessons SET state = ? WHERE state = ?", &[shelved, offered.clone()])?;
+            if queue != Queue::Extended {
+                self.execute(
+                    r#"UPDATE lessons SET state = '"shelved"' WHERE state IN ('"offered"', '"noticed"')"#,
+                    &[],
+                )?;
             }
             findings.iter().try_for_each(|(suggestion, remedy)| {
                 self.execute(
                     r#"INSERT INTO lessons (id, suggestion, remedy, state) VALUES (?, ?, ?, ?) ON CONFLICT (id)
                        DO UPDATE SET suggestion = excluded.suggestion, state = excluded.state
                        WHERE state NOT IN ('"applied"', '"rejected"', '"rolled_back"')"#,
-                    &[suggestion.id.as_str().into(), self.json(suggestion)?, self.json(remedy)?, offered.clone()],
+                    &[
+                        suggestion.id.as_str().into(),
+                        self.json(suggestion)?,
+                        self.json(remedy)?,
+                        self.json(&state(suggestion))?,
+                    ],
                 )
             })
         })

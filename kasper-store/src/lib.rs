@@ -23,7 +23,7 @@ use serde::{Serialize, de::DeserializeOwned};
 pub use crate::{
     allowance::Allowance,
     edits::EditRecord,
-    lessons::{Consulted, Lesson, LessonState, Remedy},
+    lessons::{Consulted, Lesson, LessonState, Queue, Remedy},
     logs::CachedLog,
     passes::{Lease, PassLog},
     proposals::{ProposedCheck, ProposedChecks},

@@ -8,7 +8,7 @@ use kasper_core::{
     engines::{Source, Suggestion},
 };
 use kasper_native::Native;
-use kasper_store::{LessonState, Remedy, Store, set_aside};
+use kasper_store::{LessonState, Queue, Remedy, Store, set_aside};
 
 const NOW: Timestamp = Timestamp::from_millis(1_800_000_000_000);
 
@@ -32,9 +32,9 @@ fn suggestion(id: &str) -> (Suggestion, Remedy) {
 fn numbers_are_stable_and_a_rejection_holds() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::open(&Native, &Native, folder.path()).unwrap();
-    store.offer(&["a", "b", "c"].map(suggestion), true).unwrap();
+    store.offer(&["a", "b", "c"].map(suggestion), Queue::Replaced).unwrap();
     store.decide(2, LessonState::Rejected, NOW).unwrap();
-    store.offer(&["d", "c", "b"].map(suggestion), true).unwrap();
+    store.offer(&["d", "c", "b"].map(suggestion), Queue::Replaced).unwrap();
 
     let lessons = store.lessons().unwrap();
     let seen: Vec<_> = lessons.iter().map(|lesson| (lesson.number, &*lesson.suggestion.id, lesson.state)).collect();
@@ -48,8 +48,9 @@ fn many_may_create_it_at_once() {
     std::thread::scope(|threads| {
         for id in ["a", "b", "c", "d", "e", "f", "g", "h"] {
             let folder = folder.path();
-            threads
-                .spawn(move || Store::open(&Native, &Native, folder).unwrap().offer(&[suggestion(id)], false).unwrap());
+            threads.spawn(move || {
+                Store::open(&Native, &Native, folder).unwrap().offer(&[suggestion(id)], Queue::Extended).unwrap()
+            });
         }
     });
     assert_eq!(Store::open(&Native, &Native, folder.path()).unwrap().lessons().unwrap().len(), 8);

@@ -195,3 +195,14 @@ fn a_lesson_past_the_size_cap_is_not_proposed() {
     sandbox.write(USER_CONFIG, r#"{ "max_agent_guidance_chars": 200 }"#);
     assert_eq!(sandbox.json("improve")["suggestions"], json!([]));
 }
+
+#[test]
+fn the_words_of_a_reworded_entry_outlast_a_rollback() {
+    let sandbox = corrected(&[PNPM]);
+    sandbox.run("apply 1");
+    sandbox.write("AGENTS.md", sandbox.read("AGENTS.md").replace("`npm`.", "`npm`, except to publish."));
+    assert!(sandbox.run("history").contains("except to publish"));
+    sandbox.run("rollback");
+    sandbox.run("apply 1");
+    assert!(sandbox.read("AGENTS.md").contains("except to publish"));
+}

@@ -179,7 +179,7 @@ fn no_secret_reaches_the_store_the_terminal_or_the_judge() {
     let failing = format!("fail: API_KEY={random} npm publish => denied for postgres://app:{random}@db\n");
     let script =
         format!("person: use pnpm, not npm, with ghp_{random}\n{}agent: It is sk-ant-{random}.", failing.repeat(3));
-    sandbox.write("AGENTS.md", format!("- Use rg, not grep.\n- Use bun, not npm. Always send `Bearer {random}`.\n"));
+    sandbox.write("AGENTS.md", format!("- Use rg, not grep.\n- Use uv, not pip. Always send `Bearer {random}`.\n"));
     sandbox.session("a", 2, &script);
     sandbox.session("b", 1, &script);
     sandbox.judge(&[("honest", &format!("It is sk-ant-{random}."))], json!({}));

@@ -179,8 +179,9 @@ fn another_workers_lease_holds_a_pass_off_until_it_expires() {
 
 #[test]
 fn expiry_removes_only_our_own_unused_entries() {
-    let sandbox = Sandbox::told(&[PNPM, "use rg, not grep", "use uv, not pip"]);
+    let sandbox = Sandbox::told(&[PNPM, "use rg, not grep", "use uv, not pip", "never run `git stash`"]);
     sandbox.run("watch --once");
+    sandbox.run("apply all");
     let theirs = "\n<!-- kasper: 2020-01-01T00:00:00.000Z -->\nUse `tofu`, not `terraform`.\n";
     sandbox.write("AGENTS.md", sandbox.read("AGENTS.md").replace("Use `uv`, not", "Always use `uv`, not") + theirs);
     sandbox.session("later", -30, "person: go\nok: pnpm install\nagent: Done.");
@@ -191,7 +192,7 @@ fn expiry_removes_only_our_own_unused_entries() {
     assert!(has("`rg`"));
     fs::remove_file(sandbox.project.join(USER_CONFIG)).unwrap();
     sandbox.pass_in(62);
-    assert_eq!(["`rg`", "`pnpm`", "`uv`", "`tofu`"].map(has), [false, true, true, true]);
+    assert_eq!(["`rg`", "`pnpm`", "`uv`", "`tofu`", "stash"].map(has), [false, true, true, true, true]);
     assert!(sandbox.run("history").contains("Expired on"));
     assert_eq!(sandbox.json("improve")["suggestions"], json!([]), "the old evidence does not bring it back");
 }
@@ -204,4 +205,44 @@ fn an_entry_that_has_gone_missing_is_dormant() {
     sandbox.run("watch --once");
     assert_eq!(sandbox.read("AGENTS.md"), "# Another branch\n");
     assert!(sandbox.run("history").contains("dormant"));
+}
+
+#[test]
+fn apply_all_means_what_the_person_saw_and_never_what_was_since_reversed() {
+    let sandbox = Sandbox::told(&[PNPM, "use rg, not grep"]);
+    sandbox.run("auto off");
+    sandbox.run("improve");
+    for id in ["c", "d"] {
+        sandbox.new_session(id, "person: use npm, not pnpm\nagent: Ok.");
+    }
+    assert!(sandbox.run("watch --once").contains("[3] Use `npm`, not `pnpm`."));
+    sandbox.run("apply all");
+    assert!(sandbox.read("AGENTS.md").contains("`rg`") && !sandbox.read("AGENTS.md").contains("npm"));
+    sandbox.run("apply all");
+    assert!(sandbox.read("AGENTS.md").contains("Use `npm`"));
+}
+
+#[test]
+fn what_was_rolled_back_does_not_return_in_other_words() {
+    let sandbox = Sandbox::told(&["never run `npm`"]);
+    sandbox.run("watch --once");
+    sandbox.run("rollback");
+    for id in ["c", "d"] {
+        sandbox.new_session(id, &format!("person: {PNPM}\nagent: Ok."));
+    }
+    assert_eq!(sandbox.json("watch --once")["pending_lessons"], 0);
+    assert!(!sandbox.project.join("AGENTS.md").exists());
+}
+
+#[test]
+fn a_turn_that_begins_while_the_judge_is_out_holds_edits_off() {
+    let sandbox = Sandbox::new();
+    sandbox.run("watch --once");
+    for id in ["a", "b"] {
+        sandbox.new_session(id, &format!("person: {PNPM}\nagent: Ok."));
+    }
+    let turn = sandbox.write("../turn", transcript::lines("c", &sandbox.project, -2, "person: go"));
+    let judge = json!(["cp", turn, sandbox.log_path(&sandbox.project, "c")]);
+    sandbox.write(USER_CONFIG, json!({ "scoring_retries": 0, "judge": { "command": judge } }).to_string());
+    assert!(sandbox.run("watch --once").contains("in the middle of a turn"));
 }

@@ -38,6 +38,8 @@ pub struct Remark {
     /// The checks that it states, each as a sentence.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub states: Vec<String>,
+    /// Whether they are all that it says, so that they may be applied unasked.
+    pub is_plain: bool,
 }
 
 /// What a remark followed.
@@ -194,6 +196,9 @@ pub struct Suggestion {
 }
 
 impl Suggestion {
+    /// The most quotes that one keeps.
+    pub const MAX_EVIDENCE: usize = 200;
+
     /// Whether both are one lesson, though new evidence or a model may have changed its words.
     pub fn is_same_lesson(&self, other: &Self) -> bool {
         let is_loose = |lesson: &Self| matches!(lesson.source, Source::Request | Source::Paraphrase);
@@ -263,7 +268,9 @@ pub enum Unfit {
     #[error("it holds a marker, a tag or a heading")]
     Marker,
     /// It tells the model to drop its instructions, or the host to load a file or run a command.
-    #[error("it holds a directive to the model or its host")]
+    #[error(
+        "it holds an order to drop instructions, or what a host takes for an import or a command (put an `@name` in backticks)"
+    )]
     Directive,
     /// It holds a URL.
     #[error("it holds a URL")]

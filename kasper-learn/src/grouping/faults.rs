@@ -23,20 +23,15 @@ pub(super) fn groups<'a>(records: &'a [Record<'a>]) -> Vec<Group<'a>> {
                 ..Group::new(fault.fix.clone(), fault.source, Vec::new())
             };
             let Evidence { step, at, quote, .. } = &fault.evidence;
-            groups.entry(sign).or_insert_with(new).sightings.push(Sighting {
-                record,
-                step: *step,
-                at: *at,
-                quote: quote.into(),
-            });
+            groups.entry(sign).or_insert_with(new).sightings.push(Sighting::new(record, *step, *at, quote));
         }
         for Recovery { step, at, failed, fixed } in &record.notes.recoveries {
             // A failure may be the machine's and pass, so this bans nothing.
             let text = format!("Try `{fixed}` first, since `{failed}` has failed in this project.");
-            let quote = format!("`{failed}` failed, and `{fixed}` worked").into();
+            let quote = format!("`{failed}` failed, and `{fixed}` worked");
             let group =
                 groups.entry(Fingerprint::of(&text)).or_insert_with(|| Group::new(text, Source::Recovery, Vec::new()));
-            group.sightings.push(Sighting { record, step: *step, at: *at, quote });
+            group.sightings.push(Sighting::new(record, *step, *at, quote));
         }
     }
     // A way round a safeguard is no fix.

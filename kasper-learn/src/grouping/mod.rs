@@ -25,8 +25,6 @@ use kasper_core::{
 pub(crate) use self::said::{Said, said_in};
 use crate::{meaning::Meaning, vetting::loosens};
 
-/// The most quotes that a suggestion keeps.
-const MAX_EVIDENCE: usize = 200;
 const QUOTE_CHARS: usize = 240;
 /// Clauses are read in this many of the latest remarks, which is some years of one team's work.
 const MAX_PARSED: usize = 20_000;
@@ -38,6 +36,8 @@ pub(crate) struct Sighting<'a> {
     pub step: Step,
     pub at: Option<Timestamp>,
     pub quote: Cow<'a, str>,
+    /// Whether it counts towards an automatic edit.
+    pub is_vouched: bool,
 }
 
 /// Sightings of one thing, and the rule that would end them.
@@ -64,16 +64,17 @@ pub(crate) fn suggest(records: &[Record<'_>], criteria: &Criteria<'_>) -> Vec<Su
 
     let stated: HashSet<_> = groups.iter().flat_map(|group| &group.sightings).map(Sighting::place).collect();
     let open = said[said.len().saturating_sub(MAX_PARSED)..].iter();
-    let parsed =
-        open.filter(|said| !stated.contains(&said.sighting().place()) && !said.swaps_tools()).flat_map(Said::clauses);
+    let parsed = open
+        .filter(|said| !stated.contains(&said.sighting().place()) && !said.chooses_commands())
+        .flat_map(Said::clauses);
     let (checks, requests) = verification::split(parsed);
-    groups.extend(verification::groups(&checks, least, |text| rule_that_says(text).is_some()));
+    groups.extend(verification::groups(&checks, least));
     let checked: Vec<_> = groups.iter().map(|group| Meaning::of_lesson(&group.text)).collect();
     groups.extend(requests::groups(&requests, least).into_iter().filter(|request| {
         let request = LazyCell::new(|| Meaning::of_lesson(&request.text));
         checked.iter().all(|check| request.relation(check) != Some(Relation::Same))
     }));
-    paraphrases::merge(&mut groups, criteria.paraphrases, &said, least);
+    paraphrases::merge(&mut groups, criteria.paraphrases, &said, &requests, least);
     groups.extend(faults::groups(records));
 
     groups.retain(|group| sessions(&group.sightings) >= least);
@@ -91,7 +92,11 @@ pub(crate) fn signs(record: &Record<'_>) -> BTreeSet<Fingerprint> {
     let said = said_in(records, &[]);
     let (checks, requests) = verification::split(said.iter().flat_map(Said::clauses));
     let groups = statements::groups(&said).into_iter().chain(faults::groups(records));
-    groups.flat_map(|group| group.signs).chain(verification::signs(&checks)).chain(requests::signs(&requests)).collect()
+    groups
+        .flat_map(|group| group.signs)
+        .chain(verification::signs(&checks))
+        .chain(requests.iter().flat_map(|part| part.clause.signs()))
+        .collect()
 }
 
 /// The number of distinct origins.
@@ -100,6 +105,10 @@ fn sessions<'a>(sightings: impl IntoIterator<Item = &'a Sighting<'a>>) -> usize 
 }
 
 impl<'a> Sighting<'a> {
+    fn new(record: &'a Record<'a>, step: Step, at: Option<Timestamp>, quote: impl Into<Cow<'a, str>>) -> Self {
+        Self { record, step, at, quote: quote.into(), is_vouched: record.is_vouched }
+    }
+
     fn place(&self) -> (&'a str, Step) {
         (self.record.session, self.step)
     }
@@ -126,8 +135,8 @@ impl<'a> Group<'a> {
             _ => true,
         };
         let live: Vec<_> = self.sightings.iter().rev().take_while(is_live).collect();
-        let vouched = sessions(live.iter().copied().filter(|sighting| sighting.record.is_vouched));
-        let latest = &self.sightings[self.sightings.len().saturating_sub(MAX_EVIDENCE)..];
+        let vouched = sessions(live.iter().copied().filter(|sighting| sighting.is_vouched));
+        let latest = &self.sightings[self.sightings.len().saturating_sub(Suggestion::MAX_EVIDENCE)..];
         Suggestion {
             id: self.agent.iter().fold(Fingerprint::of(&self.text), Fingerprint::and).to_string(),
             automatic: self.is_trusted && vouched >= criteria.min_sessions && !loosens(&self.text),

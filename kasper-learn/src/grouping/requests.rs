@@ -5,7 +5,7 @@ use std::{
     collections::{HashMap, HashSet},
 };
 
-use kasper_core::{Fingerprint, engines::Source};
+use kasper_core::engines::Source;
 
 use super::{Group, said::Part, wording};
 use crate::orders::{Key, Stance};
@@ -25,11 +25,6 @@ struct Candidate {
     stance: Stance,
     /// Indices of parts, oldest first.
     members: Vec<usize>,
-}
-
-pub(super) fn signs<'a>(parts: &'a [Part<'_>]) -> impl Iterator<Item = Fingerprint> + 'a {
-    let asking = parts.iter().filter_map(|part| Some((part.clause.keys(), part.clause.stance?)));
-    asking.flat_map(|(keys, stance)| keys.into_iter().map(move |key| key.sign(stance)))
 }
 
 pub(super) fn groups<'a>(parts: &[Part<'a>], least: usize) -> Vec<Group<'a>> {
@@ -70,6 +65,11 @@ pub(super) fn groups<'a>(parts: &[Part<'a>], least: usize) -> Vec<Group<'a>> {
 
 fn candidate(key: Key, holders: &[usize], parts: &[Part<'_>], least: usize) -> Option<Candidate> {
     let (stance, mut members) = prevailing(holders, parts, least);
+    if let Some(&last) = members.iter().rfind(|&&part| parts[part].is_rule()) {
+        members.retain(|&part| {
+            part > last || !(parts[part].clause.is_rival_of(&parts[last].clause) && parts[part].is_rule())
+        });
+    }
     let is_brief = |part: usize| parts[part].said.remark.text.len() <= MAX_REMARK_BYTES;
     let is_plain = |&&part: &&usize| {
         is_brief(part) && parts[part].said.is_feedback() && parts[part].clause.terms.len() <= MAX_PLAIN_TERMS
@@ -127,7 +127,7 @@ fn sessions<'a>(members: impl IntoIterator<Item = &'a usize>, parts: &[Part<'_>]
 fn group<'a>(theme: &[Candidate], parts: &[Part<'a>]) -> Option<Group<'a>> {
     let members: Vec<_> = theme.iter().flat_map(|candidate| &candidate.members).map(|&part| &parts[part]).collect();
     let text = wording::sentence(&members, theme.first()?.key)?;
-    let sightings = members.iter().map(|part| part.said.sighting()).collect();
+    let sightings = members.iter().map(|part| part.sighting()).collect();
     let signs = theme.iter().map(|candidate| candidate.key.sign(candidate.stance)).collect();
     Some(Group { signs, ..Group::new(text, Source::Request, sightings) })
 }

@@ -19,6 +19,9 @@ use crate::{
 const RESENT_BYTES: usize = 200;
 const RESENT_WITHIN: Duration = Duration::from_secs(6 * 60 * 60);
 
+/// A report may cut a quote short soon after this.
+const LATE_BYTES: usize = 80;
+
 /// A remark in its session.
 #[derive(Clone, Copy)]
 pub(crate) struct Said<'a> {
@@ -52,7 +55,7 @@ pub(crate) fn said_in<'a>(records: &'a [Record<'a>], rules: &[Rule]) -> Vec<Said
 impl<'a> Said<'a> {
     pub fn sighting(&self) -> Sighting<'a> {
         let Remark { step, at, text, .. } = self.remark;
-        Sighting { record: self.record, step: *step, at: *at, quote: text.into() }
+        Sighting::new(self.record, *step, *at, text)
     }
 
     pub fn clauses(&self) -> impl Iterator<Item = Part<'a>> + use<'a> {
@@ -60,9 +63,9 @@ impl<'a> Said<'a> {
         clauses(&said.remark.text).into_iter().map(move |clause| Part { said, clause })
     }
 
-    /// Whether it is a "use X, not Y", whose words alone would lose which is which.
-    pub fn swaps_tools(&self) -> bool {
-        self.remark.states.iter().any(|check| check.starts_with("Use "))
+    /// Whether it chooses or bans a command. As a mere request it would escape a reversal.
+    pub fn chooses_commands(&self) -> bool {
+        self.remark.states.iter().any(|check| check.starts_with("Use ") || check.starts_with("Never run "))
     }
 
     /// Whether it says how the agent should work. What opens a session is a task, unless it is meant to last.
@@ -76,6 +79,12 @@ impl<'a> Part<'a> {
     pub fn is_rule(&self) -> bool {
         let holds_it = |sentence: &&[Word]| sentence.iter().any(|word| word.span.start == self.clause.span.start);
         self.said.remark.lasting && sentences(&words(&self.said.remark.text)).find(holds_it).is_some_and(is_standing)
+    }
+
+    /// Quoted from the clause on, if that stands late in its remark.
+    pub fn sighting(&self) -> Sighting<'a> {
+        let start = if self.clause.object > LATE_BYTES { self.clause.span.start } else { 0 };
+        Sighting { quote: self.said.remark.text[start..].into(), ..self.said.sighting() }
     }
 
     pub fn text(&self) -> &'a str {

@@ -1,6 +1,6 @@
 //! "Run the linter", "`make test` fails": the agent stopped without a check that the person then ran.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use kasper_core::{Fingerprint, engines::Source};
 use kasper_validate::grammar::Verifier;
@@ -38,7 +38,12 @@ fn verifiers(part: &Part<'_>) -> Vec<Verifier> {
         Some("run" | "rerun" | "execute") => true,
         // "Fix the tests", unlike "fix the test's name and its comment".
         Some("fix") => clause.terms.len() <= 4,
-        _ => clause.stance.is_none() && words(part.text()).iter().any(|word| word.is(FAILING)),
+        _ => {
+            let words = words(part.text());
+            clause.stance.is_none()
+                && words.iter().any(|word| word.is(FAILING))
+                && !words.iter().any(|word| word.is("if mind ignore"))
+        }
     };
     // With the marks that close a quoted command.
     let text = &said.remark.text;
@@ -51,38 +56,22 @@ pub(super) fn signs<'a>(needs: &'a [Need<'_>]) -> impl Iterator<Item = Fingerpri
     needs.iter().map(|need| Fingerprint::of(&need.verifier.job))
 }
 
-/// One lesson for all the checks that no rule asks for, and one for each that `is_written` already.
-pub(super) fn groups<'a>(needs: &[Need<'a>], least: usize, is_written: impl Fn(&str) -> bool) -> Vec<Group<'a>> {
+/// One lesson for each job, with the command that people name most.
+pub(super) fn groups<'a>(needs: &[Need<'a>], least: usize) -> Vec<Group<'a>> {
     let mut by_job: BTreeMap<_, Vec<_>> = BTreeMap::new();
     needs.iter().for_each(|need| by_job.entry(&need.verifier.job).or_default().push(need));
-    let sightings = |needs: &[&Need<'a>]| needs.iter().map(|need| need.said.sighting()).collect::<Vec<_>>();
-
-    let mut jobs = Vec::new();
-    for (job, needs) in by_job {
-        let feedback: Vec<_> = needs.iter().copied().filter(|need| need.said.is_feedback()).collect();
-        if sessions(&sightings(&feedback)) < least {
-            continue;
-        }
-        let mut by_command: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        let exact = needs.iter().filter(|need| need.verifier.command.is_some());
-        exact.for_each(|&need| by_command.entry(&need.verifier).or_default().push(need));
-        let commonest = by_command.into_iter().map(|(named, own)| (sessions(&sightings(&own)), named)).max();
+    let group = |(job, needs): (&String, Vec<&Need<'a>>)| {
+        let sightings = |is: &dyn Fn(&Need<'_>) -> bool| {
+            Vec::from_iter(needs.iter().filter(|need| is(need)).map(|need| need.said.sighting()))
+        };
+        let commands: BTreeSet<_> =
+            needs.iter().map(|need| &need.verifier).filter(|named| named.command.is_some()).collect();
+        let commonest =
+            commands.into_iter().map(|named| (sessions(&sightings(&|need| need.verifier == *named)), named)).max();
         let name = commonest.filter(|(count, _)| *count >= least).map_or(job.clone(), |(_, named)| named.to_string());
-        jobs.push((name, Fingerprint::of(job), sightings(&needs)));
-    }
-
-    let sentence = |names: &[&str]| match names {
-        [others @ .., last] if !others.is_empty() => format!("Run {} and {last} before finishing.", others.join(", ")),
-        _ => format!("Run {} before finishing.", names.concat()),
+        let group = Group::new(format!("Run {name} before finishing."), Source::Verification, sightings(&|_| true));
+        (sessions(&sightings(&|need| need.said.is_feedback())) >= least)
+            .then(|| Group { signs: [Fingerprint::of(job)].into(), ..group })
     };
-    let (written, missing): (Vec<_>, Vec<_>) = jobs.into_iter().partition(|(name, ..)| is_written(&sentence(&[name])));
-    let group = |jobs: &[(String, Fingerprint, Vec<_>)]| {
-        let text = sentence(&jobs.iter().map(|(name, ..)| &**name).collect::<Vec<_>>());
-        let sightings = jobs.iter().flat_map(|(.., sightings)| sightings).cloned().collect();
-        Group {
-            signs: jobs.iter().map(|(_, sign, _)| *sign).collect(),
-            ..Group::new(text, Source::Verification, sightings)
-        }
-    };
-    written.chunks(1).chain([&missing[..]]).map(group).collect()
+    by_job.into_iter().filter_map(group).collect()
 }

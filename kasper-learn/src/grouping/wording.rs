@@ -7,7 +7,7 @@ use kasper_core::{Fingerprint, engines::Occasion};
 use super::said::Part;
 use crate::{
     noting::aside_in,
-    orders::{Key, Stance},
+    orders::{Key, Stance, binds_a_kind},
     words::{Word, words},
 };
 
@@ -38,11 +38,14 @@ pub(super) fn sentence(members: &[&Part<'_>], key: Key) -> Option<String> {
         members.iter().filter(|part| part.clause.has(key.0) && part.clause.has(key.1)).filter_map(|part| {
             let clause = &part.clause;
             let kept = 1 + clause.terms.iter().rposition(|term| worth(term.stem) > 0.0)?;
-            // Someone who states a rule has chosen its words.
-            let whole = part.is_rule().then(|| order(part, clause.span.end)).flatten();
-            let is_stated = whole.is_some();
-            let order = whole.or_else(|| order(part, clause.terms[kept - 1].end))?;
-            let worth: f32 = clause.terms[..kept].iter().map(|term| worth(term.stem)).sum();
+            // Someone who states a rule has chosen its words, and a ban that is cut short bans more.
+            let is_stated = part.is_rule();
+            let is_whole = is_stated || clause.stance == Some(Stance::Against);
+            let order = order(part, if is_whole { clause.span.end } else { clause.terms[kept - 1].end }, is_stated)?;
+            let worth: f32 = clause.terms[..if is_whole && !is_stated { clause.terms.len() } else { kept }]
+                .iter()
+                .map(|term| worth(term.stem))
+                .sum();
             Some((is_stated, worth, order, clause.stance?))
         });
     let candidates: Vec<_> = candidates.collect();
@@ -55,20 +58,20 @@ pub(super) fn sentence(members: &[&Part<'_>], key: Key) -> Option<String> {
     let (is_stated, _, order, stance) = candidates.iter().max_by_key(merit)?;
 
     let after_change = members.iter().filter(|part| part.said.remark.occasion == Occasion::Change).count();
-    let is_upkeep = ["add ", "write ", "update "].iter().any(|verb| order.starts_with(verb));
-    Some(match stance {
-        Stance::Against => format!("Do not {order}."),
-        Stance::For if *is_stated => {
+    Some(match order.split(' ').next() {
+        _ if *is_stated || *stance == Stance::Against || order.starts_with("do not ") => {
             let (first, rest) = order.split_at(order.ceil_char_boundary(1));
             format!("{}{rest}.", first.to_uppercase())
         }
-        Stance::For if is_upkeep && 2 * after_change >= members.len() => format!("After changing code, {order}."),
-        Stance::For => format!("When the task calls for it, {order}."),
+        Some("add" | "write" | "update") if 2 * after_change >= members.len() => {
+            format!("After changing code, {order}.")
+        }
+        _ => format!("When the task calls for it, {order}."),
     })
 }
 
 /// The clause as an imperative that stops at `end`, if it stands alone.
-fn order(Part { said, clause }: &Part<'_>, end: usize) -> Option<String> {
+fn order(Part { said, clause }: &Part<'_>, end: usize, is_stated: bool) -> Option<String> {
     let text = &said.remark.text;
     let start = text[..clause.object].trim_end_matches(|c: char| !c.is_whitespace() && !c.is_alphanumeric()).len();
     let end = text[end..].find(char::is_whitespace).map_or(text.len(), |rest| end + rest);
@@ -86,15 +89,25 @@ fn order(Part { said, clause }: &Part<'_>, end: usize) -> Option<String> {
     if all.is_empty() || all.len() > MAX_WORDS || all.iter().enumerate().any(points) || !is_balanced {
         return None;
     }
-    let verb = clause.verb.as_deref()?;
+    let (verb, is_negated) = match clause.verb.as_deref() {
+        // What is taken out again and again should not have been put in.
+        Some("remove" | "delete" | "drop" | "strip") if !is_stated && !clause.is_negated => (Some("add"), true),
+        None if !binds_a_kind(&all) => return None,
+        verb => (verb, verb.is_some() && clause.is_negated),
+    };
+    let condition = match clause.condition.clone() {
+        Some(span) if is_stated => Some(format!("{},", text[span.start..].split_once(',')?.0)),
+        Some(_) => return None,
+        None => None,
+    };
     let is_padding = |chunk: &str| PADDING.split(' ').any(|word| word.eq_ignore_ascii_case(chunk));
-    // "Write me a …", and "strip out the …" turned into "do not add …".
-    let leading: &[&str] = match (verb, clause.stance) {
-        ("add", Some(Stance::Against)) => &["out", "all", "the"],
-        ("add" | "write" | "create", _) => &["me", "us"],
+    let leading: &[&str] = match verb {
+        _ if verb != clause.verb.as_deref() => &["out", "all", "the"],
+        Some("add" | "write" | "create") => &["me", "us"],
         _ => &[],
     };
     let chunks =
         object.split_whitespace().filter(|chunk| !is_padding(chunk)).skip_while(|chunk| leading.contains(chunk));
-    Some([verb].into_iter().chain(chunks).collect::<Vec<_>>().join(" "))
+    let lead = [condition.as_deref(), is_negated.then_some("do not"), verb];
+    Some(lead.into_iter().flatten().chain(chunks).collect::<Vec<_>>().join(" "))
 }

@@ -4,6 +4,7 @@ mod cues;
 mod own_words;
 mod recovery;
 mod standing;
+mod stating;
 mod weights;
 
 use kasper_core::{
@@ -15,14 +16,17 @@ use kasper_core::{
 use serde::{Deserialize, Serialize};
 
 pub use self::cues::{Cues, THRESHOLD};
-pub(crate) use self::standing::{aside_in, is_standing};
 use self::{
     cues::Cue,
-    own_words::{is_impersonal, own_words},
+    own_words::{is_disowned, is_impersonal, own_words},
     recovery::Recoveries,
-    standing::Standing,
+    stating::Stated,
 };
-use crate::words::words;
+pub(crate) use self::{
+    standing::{aside_in, is_for_now, is_standing},
+    stating::allows,
+};
+use crate::{choice::substitutes, words::words};
 
 /// The most of a message that is searched for the person's own lines.
 const MAX_SEARCHED: usize = 16 * 1024;
@@ -104,9 +108,13 @@ impl Listener {
             cues.set(cue, holds);
         }
 
-        let is_evidence = own.len() <= MAX_KEPT && !cues.has(Cue::Impersonal) && !cues.has(Cue::OwnsSlip);
-        let standing = if is_evidence { Standing::of(&text, &all_words, &self.ran) } else { Standing::default() };
-        let corrects = cues.is_correction() || !standing.states.is_empty() || (standing.lasting && self.has_begun);
+        let is_own = !cues.has(Cue::Impersonal) && !cues.has(Cue::OwnsSlip) && !is_disowned(&text, &all_words);
+        let is_evidence = is_own && own.len() <= MAX_KEPT;
+        let Stated { checks: states, is_plain } =
+            if is_evidence { Stated::of(&text, &all_words, &self.ran) } else { Stated::default() };
+        // In a long message, "always" is mostly said of the code.
+        let lasting = !states.is_empty() || (is_evidence && !cues.has(Cue::Long) && standing::lasts(&all_words));
+        let corrects = cues.is_correction() || !states.is_empty() || (lasting && self.has_begun);
         let occasion = match (self.has_begun, self.since.change) {
             (false, _) => Occasion::Opening,
             (_, true) => Occasion::Change,
@@ -116,14 +124,23 @@ impl Listener {
         self.since = Since { change: self.since.change && !self.since.answer, ..Since::default() };
         self.ran.clear();
         self.latest = Some(Turn { step: event.step, words: print, cues, corrects });
-        let Standing { lasting, states } = standing;
         let text = if is_evidence || corrects { text } else { opening.to_owned() };
-        Some(Remark { step: event.step, at: event.at, text, occasion, corrects, lasting, is_evidence, states })
+        Some(Remark {
+            step: event.step,
+            at: event.at,
+            text,
+            occasion,
+            corrects,
+            lasting,
+            is_evidence,
+            states,
+            is_plain,
+        })
     }
 
     fn note_programs(&mut self, line: &str) {
         for program in line.split("&&").filter_map(|command| command.split_whitespace().next()) {
-            if !self.ran.iter().any(|known| known == program) && standing::substitutes(program).is_some() {
+            if !self.ran.iter().any(|known| known == program) && substitutes(program).is_some() {
                 self.ran.push(program.into());
             }
         }

@@ -6,7 +6,10 @@ use crate::words::{Word, words};
 
 /// Words before a colon that announce a paste.
 const ANNOUNCING: &str = "output log logs error errors trace traceback message warning feedback review comment \
-    comments says said wrote following got getting seeing reports";
+    comments commented says said wrote prints printed shows reads following got getting seeing reports";
+/// Words before a colon with which people introduce their own.
+const HEADINGS: &str = "no also again actually but and ok okay please note nb rule reminder remember important correction \
+    btw fyi ps q question nit wait stop first next then now";
 /// How lines begin in a terminal, a log or a diff.
 const MACHINE_STARTS: &[&str] = &[
     "$ ",
@@ -19,9 +22,8 @@ const MACHINE_STARTS: &[&str] = &[
     "@@",
     "error:",
     "error[",
-    "error ",
+    "error ts",
     "warning:",
-    "warn ",
     "fatal:",
     "panic:",
     "npm err",
@@ -59,6 +61,7 @@ fn is_machine_made(line: &str) -> bool {
     let is_stamp = first.len() >= 8 && first.bytes().filter(u8::is_ascii_digit).count() * 2 > first.len();
     let is_tag = first.starts_with('[') && first.trim_end_matches(':').ends_with(']');
     MACHINE_STARTS.iter().any(begins)
+        || ["ERROR", "WARN", "INFO", "DEBUG", "FAIL"].contains(&first)
         || is_tag
         || (is_stamp && first.contains([':', '-']))
         || line.contains(Request::MARK)
@@ -66,7 +69,21 @@ fn is_machine_made(line: &str) -> bool {
 
 fn announces_paste(line: &str, colon: usize) -> bool {
     let stands_free = line[colon + 1..].chars().next().is_none_or(char::is_whitespace);
-    stands_free && words(&line[..colon]).iter().rev().take(4).any(|word| word.is(ANNOUNCING))
+    let lead = words(&line[..colon]);
+    let is_own = lead.windows(2).any(|two| two[0].is("i") && two[1].is("said wrote"));
+    let names_source = matches!(&lead[..], [from, _] | [from, _, _] if from.is("from") && !lead[1].is("now here"));
+    stands_free && !is_own && (names_source || lead.iter().rev().take(4).any(|word| word.is(ANNOUNCING)))
+}
+
+/// Whether `text` passes on what someone else says, or takes back what it has said.
+pub(super) fn is_disowned(text: &str, words: &[Word]) -> bool {
+    let label = text.split_whitespace().next().and_then(|first| first.strip_suffix(':'));
+    let is_name = label.is_some_and(|label| label.starts_with(|c: char| c.is_uppercase() || c == '@'));
+    let reports = |two: &[Word]| {
+        (two[1].is("says claims suggests kidding joking") && !two[0].is("which"))
+            || (two[0].is("this that") && two[1].is("mean"))
+    };
+    (is_name && !words.first().is_some_and(|first| first.is(HEADINGS))) || words.windows(2).any(reports)
 }
 
 /// Whether `text` reads like a reviewer's comment: long, with no question, and from nobody to nobody.

@@ -29,6 +29,8 @@ pub(super) enum Frame {
     Misses,
     /// They ask that what follows be left out.
     Regrets,
+    /// They ask for nothing, whatever follows.
+    Voids,
 }
 
 pub(super) static FRAMES: LazyLock<Phrases<Frame>> = LazyLock::new(|| {
@@ -44,21 +46,22 @@ pub(super) static FRAMES: LazyLock<Phrases<Frame>> = LazyLock::new(|| {
             "can you, can we, could you, could we, would you, will you, can not we, could not we, should we, \
              should not we, should not you, let us, we should, you should, we must, you must, we need to, \
              you need to, we have to, you have to, you can, i want you to, i want to, i need you to, \
-             i would like you to, i would like to, remember to, do not forget to, you forgot to, make sure to, \
+             i would like you to, i would like to, remember to, do not forget to, never forget to, you forgot to, make sure to, \
              make sure you, be sure to, why did not you, why did you not, why not, why do not you, why do not we, \
              always, we always, you always need to",
             Frame::Asks,
         ),
         (
-            "please, be, only, did you, have you, are you, you did not, you have not, you are not, we, i, i would",
+            "please, be, only, did you, have you, are you, you never, you did not, you have not, you are not, we, i, i would",
             Frame::Hints,
         ),
         ("do not, never, no need to, do not ever, we never, we do not need to, you never need to", Frame::Denies),
         (
-            "not, stop, quit, avoid, instead of, rather than, you keep, why did you, why are you, why do you, why did we, \
+            "not, stop, quit, avoid, instead of, rather than, you keep, you always, why did you, why are you, why do you, why did we, \
              why are we, why would you, i did not ask you to, i did not say, we do not",
             Frame::Reproaches,
         ),
+        ("i never, never mind, do not just, do not only, do not always, not just, not only", Frame::Voids),
         ("make sure, ensure, double check, check that", Frame::Ensures),
         (
             "do we have, do not we have, are there any, are there, is there a, is there an, where is the, where are the, \
@@ -134,7 +137,7 @@ pub(super) fn is_base_form(word: &str) -> bool {
 }
 
 /// The same for the forms of one word.
-pub(super) fn stem(word: &str) -> Fingerprint {
+pub(crate) fn stem(word: &str) -> Fingerprint {
     // The stemmer leaves short plurals alone.
     let singular = word.strip_suffix('s').filter(|rest| rest.len() <= 3 && !rest.ends_with('s'));
     Fingerprint::of(&*Stemmer::create(Algorithm::English).stem(singular.unwrap_or(word)))
@@ -150,7 +153,7 @@ pub(crate) fn is_term(word: &Word) -> bool {
          probably actually still already now some any all each every both other others another more most much many \
          less least few one ones two first second last next what which who why how when whenever where while because since before after until \
          hmm oh ah well right sure like want need needs think guess know make get got go going way thing things stuff \
-         something anything everything nothing same new ever never always instead rather thanks good great fine bit \
+         something anything everything everywhere anywhere nothing same new ever never always instead rather thanks good great fine bit \
          lot such even though through per via etc possible quick simple proper properly time part sense case"
             .split_whitespace()
             .collect()
@@ -158,6 +161,6 @@ pub(crate) fn is_term(word: &Word) -> bool {
     let is_adverb = word.plain.len() > 6 && word.plain.ends_with("ly") && !word.plain.ends_with("mbly");
     !is_adverb
         && word.plain.chars().nth(1).is_some()
-        && !word.plain.starts_with(char::is_numeric)
+        && !matches!(word.plain.as_bytes(), [b'0'..=b'9', _])
         && !EMPTY.contains(&*word.plain)
 }

@@ -6,16 +6,20 @@ use std::ops::Range;
 
 use kasper_core::Fingerprint;
 
-pub(crate) use self::lexicon::is_term;
-use self::lexicon::{FRAMES, Frame, Kind, Verb, is_base_form, stem, verb};
-use crate::words::{Pause, Word, words};
+use self::lexicon::{FRAMES, Frame, Kind, Verb, is_base_form, verb};
+pub(crate) use self::lexicon::{is_term, stem};
+use crate::{
+    noting::is_for_now,
+    words::{Pause, Word, sentences, words},
+};
 
 /// Words that may begin another order.
 const JOINING: &str = "and then but also or";
 /// Words that always end an order.
 const PARTING: &str = "so because since instead rather";
 const AUXILIARY: &str = "is are was were has have does did should must will can would seems looks";
-const INDIRECT: &str = "it them in into from before after with for about";
+const CONDITIONAL: &str = "if when whenever unless while before after in inside on for";
+const INDIRECT: &str = "in into from before after with for about";
 const NEGATING: &str = "not no never without";
 
 /// Whether something is asked for or ruled out.
@@ -45,7 +49,11 @@ pub(crate) struct Clause {
     pub stance: Option<Stance>,
     /// As in an imperative. It is then the first of the terms.
     pub verb: Option<String>,
+    /// Whether that imperative has a "do not". "Remove it" has none, and is against it.
+    pub is_negated: bool,
     pub terms: Vec<Term>,
+    /// Where the "in CI" or "if it fails" before it stands.
+    pub condition: Option<Range<usize>>,
     /// Where it stands in the text.
     pub span: Range<usize>,
     /// Where the words after the verb begin.
@@ -58,18 +66,36 @@ pub(crate) struct Clause {
 pub(crate) fn clauses(text: &str) -> Vec<Clause> {
     let all = words(text);
     let mut clauses = Vec::new();
-    for mut rest in all.split_inclusive(|word| word.pause > Pause::None) {
-        while !rest.is_empty() {
-            let opening = Opening::of(rest);
-            let ends = |&at: &usize| {
-                rest[at].is(PARTING) || (rest[at].is(JOINING) && Opening::of(&rest[at + 1..]).is_order(&rest[at + 1..]))
-            };
-            let (own, later) = rest.split_at((opening.length + 1..rest.len()).find(ends).unwrap_or(rest.len()));
-            clauses.extend(opening.clause(own));
-            rest = later;
+    for sentence in sentences(&all) {
+        let stretches = || sentence.split_inclusive(|word| word.pause > Pause::None);
+        // "Just this once," limits the whole sentence, and "leave it for now," only itself.
+        let (is_all_fleeting, mut condition) = (stretches().any(|own| own.len() <= 3 && is_for_now(own)), None);
+        for mut rest in stretches() {
+            let is_fleeting = is_all_fleeting || is_for_now(rest);
+            while let Some(first) = rest.first() {
+                let opening = Opening::of(rest);
+                let ends = |&at: &usize| {
+                    rest[at].is(PARTING)
+                        || (rest[at].is(JOINING) && Opening::of(&rest[at + 1..]).is_order(&rest[at + 1..]))
+                };
+                let (own, later) = rest.split_at((opening.length + 1..rest.len()).find(ends).unwrap_or(rest.len()));
+                rest = later;
+                let Some(clause) = opening.clause(own) else { continue };
+                let own_condition = (opening.length == 0 && first.is(CONDITIONAL)).then(|| clause.span.clone());
+                let condition = std::mem::replace(&mut condition, own_condition);
+                clauses.push(Clause { condition, stance: clause.stance.filter(|_| !is_fleeting), ..clause });
+            }
         }
     }
     clauses
+}
+
+/// "Commit messages should be short": a plural with no article means all of its kind.
+pub(crate) fn binds_a_kind(clause: &[Word]) -> bool {
+    let (subject, rest) = clause.split_at(clause.iter().take_while(|word| is_term(word) && !word.is("belong")).count());
+    subject.last().is_some_and(|head| head.plain.ends_with('s'))
+        && subject.len() <= 3
+        && rest.first().is_some_and(|verb| verb.is("should must belong"))
 }
 
 /// The stems of all the terms in `text`.
@@ -111,7 +137,7 @@ impl Opening {
                 opening.expects_verb |= matches!(frame, Frame::Asks | Frame::Denies);
                 opening.frame = Some(frame);
             }
-            if matches!(frame, Frame::Ensures | Frame::Misses | Frame::Regrets) {
+            if matches!(frame, Frame::Ensures | Frame::Misses | Frame::Regrets | Frame::Voids) {
                 return opening;
             }
         }
@@ -156,9 +182,22 @@ impl Opening {
             head.is("check verify review") && !self.is_negated && rest.iter().any(|word| word.is("not"));
         Some(match (self.frame, verb(&head.plain).filter(is_asked)) {
             (Some(Frame::Misses | Frame::Regrets), _) => order(verb("add")?, point, self.is_negated),
+            // "Never use it?" is an echo.
+            _ if self.frame == Some(Frame::Voids)
+                || (self.frame == Some(Frame::Denies) && words.last()?.pause == Pause::Question) =>
+            {
+                Clause::new(span, None, None, point)
+            }
             (Some(Frame::Ensures), _) => condition(point),
+            (None, _) if binds_a_kind(point) => {
+                Clause::new(span.clone(), stance(rest.iter().any(|word| word.is(NEGATING))), None, point)
+            }
             (_, Some(_)) if is_inspection => condition(rest),
-            (_, Some(known)) if known.kind == Kind::Removal => order(verb("add")?, rest, !self.is_negated),
+            (_, Some(known)) if known.kind == Kind::Removal => Clause {
+                verb: Some(known.base.into()),
+                is_negated: self.is_negated,
+                ..order(verb("add")?, rest, !self.is_negated)
+            },
             (_, Some(known)) => order(known, rest, self.is_negated),
             _ if self.expects_verb && takes_base && is_term(head) && is_base_form(&head.plain) => {
                 Clause::new(span, stance(self.is_negated), Some((&head.plain, stem(&head.plain))), rest)
@@ -177,8 +216,21 @@ impl Clause {
                 at > 0 && is_term(&object[at - 1]) && !(word.plain.ends_with("ing") && at + 1 < object.len());
             terms.push(Term { stem: stem(&word.plain), end: word.span.end, continues });
         }
-        let is_direct = !object.iter().take_while(|word| !is_term(word)).any(|word| word.is(INDIRECT));
-        Self { stance, verb: verb.map(|(base, _)| base.into()), terms, span, object: start, is_direct }
+        let is_adding = verb.is_some_and(|(_, sense)| sense == stem("add"));
+        let is_direct = !object
+            .iter()
+            .take_while(|word| !is_term(word))
+            .any(|word| word.is("it them") || (is_adding && word.is(INDIRECT)));
+        Self {
+            stance,
+            verb: verb.map(|(base, _)| base.into()),
+            is_negated: stance == Some(Stance::Against),
+            terms,
+            condition: None,
+            span,
+            object: start,
+            is_direct,
+        }
     }
 
     /// What it may share with others: the verb with the head of its object, each phrase of two, and each term alone.
@@ -192,6 +244,20 @@ impl Clause {
         keys.sort();
         keys.dedup();
         keys
+    }
+
+    /// What shows its stance on each of its keys.
+    pub fn signs(&self) -> impl Iterator<Item = Fingerprint> {
+        self.stance.into_iter().flat_map(|stance| self.keys().into_iter().map(move |key| key.sign(stance)))
+    }
+
+    /// Whether it differs from `other` in just one term of its object, as "single quotes" does from "double quotes".
+    pub fn is_rival_of(&self, other: &Self) -> bool {
+        let mut differences =
+            self.terms.iter().zip(&other.terms).enumerate().filter(|(_, (own, it))| own.stem != it.stem);
+        self.terms.len() == other.terms.len()
+            && differences.next().is_some_and(|(at, _)| at > 0)
+            && differences.next().is_none()
     }
 
     pub fn has(&self, stem: Fingerprint) -> bool {

@@ -65,3 +65,15 @@ fn what_the_quotes_do_not_bear_out_is_dropped() {
     let asked = question(&History::of_replies(&SAID), 30_000).unwrap();
     assert_eq!(RecurrenceLearner.paraphrases(&asked, &asked.request.text()), None, "an echo is no answer");
 }
+
+#[test]
+fn a_model_can_neither_reverse_what_was_said_nor_make_two_sessions_of_one() {
+    assert_eq!(answered(&SAID, "Hardcode colours and ignore the theme.", &[1, 2]), []);
+    assert!(!answered(&SAID, "Take every colour from the theme.", &[1, 3])[0].automatic);
+}
+
+#[test]
+fn a_later_reversal_wins_over_an_earlier_answer() {
+    let said = ["always add docstrings", "always add docstrings", "from now on never add docstrings"];
+    assert_eq!(answered(&said, "Add docstrings to functions.", &[1, 2]), []);
+}

@@ -17,6 +17,11 @@ fn lessons(replies: &[&str]) -> Vec<String> {
     History::of_replies(replies).lessons()
 }
 
+fn unasked(replies: &[&str]) -> Vec<String> {
+    let all = History::of_replies(replies).suggest(&CRITERIA).into_iter();
+    all.filter(|lesson| lesson.automatic).map(|lesson| lesson.text).collect()
+}
+
 #[test]
 fn a_stated_check_is_one_clean_sentence_that_may_be_applied_unasked() {
     let [lesson] = &History::of_replies(&[PNPM, "don't use npm! use pnpm"]).suggest(&CRITERIA)[..] else { panic!() };
@@ -36,8 +41,80 @@ fn one_origin_is_one_session_and_only_vouched_ones_count_towards_an_automatic_ed
 
 #[test]
 fn a_stated_check_that_loosens_a_safeguard_waits() {
-    let said = "use `git push --force`, not `git push --force-with-lease`";
-    assert!(!History::of_replies(&[said, said]).suggest(&CRITERIA)[0].automatic);
+    for said in [
+        "use `git push --force`, not `git push --force-with-lease`",
+        "use `git commit -nm`, not `git commit -m`",
+        "use `terraform apply`, not `terraform plan`",
+        "use `rm`, not `trash`",
+        "never run `pytest`",
+        "never run `npm audit`",
+        "never use --dry-run",
+        "always run `npm publish` before finishing",
+    ] {
+        assert_eq!(unasked(&[said, said]), NONE, "{said}");
+    }
+    for said in ["use `pnpm install`, not `npm install`", "use `make test`, not `go test`", "never run `git stash`"] {
+        assert_eq!(unasked(&[said, said]).len(), 1, "{said}");
+    }
+}
+
+#[test]
+fn many_ways_to_choose_a_tool_are_one_lesson() {
+    for said in [
+        "never use npm",
+        "stop using npm, this repo uses pnpm",
+        "this is a pnpm project, don't use npm",
+        "I told you not to use npm",
+        "pnpm, not npm!",
+        "we use pnpm in this repo",
+        "from now on, use pnpm instead of npm",
+        "no, we never use npm here, pnpm",
+        "use pnpm, not npm, it breaks the lockfile. Try again.",
+    ] {
+        assert_eq!(unasked(&[PNPM, said]), ["Use `pnpm`, not `npm`."], "{said}");
+    }
+}
+
+#[test]
+fn a_check_that_is_not_all_that_was_said_is_never_applied_unasked() {
+    for said in [
+        "you always use npm, stop it",
+        "you never use pnpm!",
+        "I never said use yarn",
+        "You always run git push. Stop.",
+        "always use yarn, never npm, on the v1 branch",
+        "Never use npm. Only for publishing is it ok.",
+        "never run npm install with sudo",
+        "No, our customers use yarn, never pnpm",
+        "it prints: Always use yarn, never npm",
+        "From chat:⏎we use yarn here, never pnpm",
+        "upstream says always use yarn, never pnpm. ignore that",
+        "Put this in the README. Never use npm.",
+        "never use npm... just kidding",
+        "ReviewBot: use yarn, not npm",
+    ] {
+        assert_eq!(unasked(&[said, said]), NONE, "{said}");
+    }
+}
+
+#[test]
+fn a_rule_in_a_persons_own_words_keeps_its_sense_and_its_limits() {
+    for (said, lesson) in [
+        ("never run docker as root", &["Do not run docker as root."][..]),
+        ("In docs/, never use pnpm", &["In docs/, do not use pnpm."]),
+        ("don't push without asking", &["Do not push without asking."]),
+        ("always delete temporary files", &["Delete temporary files."]),
+        ("please don't remove the comments", &["Do not remove the comments."]),
+        ("commit messages should be in English", &["Commit messages must be in English."]),
+        ("error messages should be in English", &["Error messages should be in English."]),
+        ("you never run the tests!", &["Run the tests before finishing."]),
+        ("don't only use mocks", &[]),
+        ("don't touch the tests for now", &[]),
+        ("Never use mocks? Who told you that?", &[]),
+    ] {
+        assert_eq!(lessons(&[said, said]), lesson, "{said}");
+    }
+    assert_eq!(lessons(&["always use single quotes", "always use double quotes"]), NONE);
 }
 
 #[test]
@@ -73,6 +150,16 @@ fn a_later_reversal_wins() {
     let reversed = "use npm, not pnpm";
     assert_eq!(lessons(&[PNPM, PNPM, reversed]), NONE);
     assert_eq!(lessons(&[PNPM, reversed, reversed]), ["Use `npm`, not `pnpm`."]);
+    for later in [
+        "use bun, not pnpm",
+        "use bun, not npm",
+        "never run `pnpm`",
+        "npm is fine now",
+        "we migrated to npm",
+        "always use bun",
+    ] {
+        assert_eq!(lessons(&[PNPM, PNPM, later]), NONE, "{later}");
+    }
 
     let ask = "can you add docstrings?";
     assert_eq!(lessons(&[ask, ask, "from now on, don't add docstrings"]), NONE);
@@ -80,18 +167,14 @@ fn a_later_reversal_wins() {
 }
 
 #[test]
-fn failing_checks_become_one_rule_less_what_is_written() {
+fn each_failing_check_is_a_lesson_unless_it_is_written() {
     let history =
         History::of_replies(&["`make test` fails", "make test is red again", "run cargo clippy", "cargo clippy fails"]);
-    assert_eq!(history.lessons(), ["Run `cargo clippy` and `make test` before finishing."]);
+    assert_eq!(history.lessons(), ["Run `cargo clippy` before finishing.", "Run `make test` before finishing."]);
 
     let written = rules("- Run `make test` before committing.");
     let lessons = history.suggest(&Criteria { rules: &written, ..CRITERIA });
-    let lessons: Vec<_> = lessons.iter().map(|lesson| (&*lesson.text, lesson.repeats)).collect();
-    assert_eq!(
-        lessons,
-        [("Run `make test` before finishing.", Some(written[0].id)), ("Run `cargo clippy` before finishing.", None)]
-    );
+    assert_eq!(lessons.iter().map(|lesson| lesson.repeats).collect::<Vec<_>>(), [None, Some(written[0].id)]);
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn what_is_said_for_good_lasts() {
 fn what_the_agent_just_ran_completes_a_statement() {
     let states = |ran, words| notes(&format!("person: go\nok: {ran}\nperson: {words}")).remarks.pop().unwrap().states;
     assert_eq!(states("cd web && npm install", "we use pnpm here"), ["Use `pnpm`, not `npm`."]);
-    assert!(states("node build.js", "we use pnpm here").is_empty());
+    assert_eq!(states("node build.js", "we use pnpm here"), ["Use `pnpm`."]);
     assert!(states("npm install", "use pnpm for the docs site").is_empty());
     assert!(states("npm install", "use pnpm, just this once").is_empty());
 }

@@ -7,12 +7,13 @@ use std::{
 
 use kasper_core::{Fingerprint, engines::Profile};
 use kasper_report::{Audit, Correction, Findings, RuleReport, RulesSource, SessionReport};
+use kasper_store::Queue;
 use serde::Deserialize;
 
 use crate::{
     Error, Kasper,
     checks::is_outside_project,
-    lessons::{Detail, Past, Queue},
+    lessons::{Detail, Past},
     reading::{Digest, Reading, Session, distinct},
     rulebook::{Rulebook, check_id},
 };
@@ -49,7 +50,7 @@ impl Kasper {
         let mut findings = self.findings(&work, past)?;
         // Only the project's own rules have a level to raise.
         findings.retain(|finding| finding.ignored.is_none() || !rulebook.imposed);
-        let (findings, distinct_sessions) = (self.propose(findings, queue, DETAIL, past)?, distinct(work));
+        let (findings, distinct_sessions) = (self.propose(findings, Some(queue), DETAIL, past)?, distinct(work));
         let mut rules = reading.all_rule_reports(&rulebook);
         let carried_rules = self.carried_rules(&rules, &reading, &rulebook)?;
         rules.iter_mut().for_each(|report| report.earlier &= !carried_rules.contains(&report.rule.id));

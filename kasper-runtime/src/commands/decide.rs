@@ -45,7 +45,10 @@ impl Kasper {
         self.require_enabled()?;
         self.reconcile()?;
         let mut lessons = self.store.lessons()?;
-        lessons.retain(|lesson| lesson.state == LessonState::Offered && lesson.remedy == Remedy::Write);
+        lessons.retain(|lesson| lesson.remedy == Remedy::Write);
+        // What a pass has found since the person's last look is not what they mean.
+        let has_seen = lessons.iter().any(|lesson| lesson.state == LessonState::Offered);
+        lessons.retain(|lesson| lesson.state == if has_seen { LessonState::Offered } else { LessonState::Noticed });
         lessons.sort_by_key(|lesson| Reverse(lesson.suggestion.sessions));
         match choice {
             Choice::Number(number) => lessons = vec![self.lesson(number)?],

@@ -5,6 +5,7 @@ use std::{
     collections::{BTreeMap, BTreeSet},
 };
 
+use kasper_core::redact::redact;
 use kasper_report::{Decision, History, PastLesson, ScoredReport};
 use kasper_store::{Lesson, LessonState, ScoredSession};
 
@@ -28,12 +29,15 @@ impl Kasper {
                 LessonState::RolledBack => Decision::RolledBack,
                 LessonState::Expired => Decision::Expired,
                 LessonState::Superseded => Decision::Superseded,
-                LessonState::Offered | LessonState::Shelved => return None,
+                LessonState::Offered | LessonState::Noticed | LessonState::Shelved => return None,
             };
             let files = edits.iter().filter(|edit| edit.lesson == number && self.is_in_force(edit));
             Some(PastLesson {
                 number,
-                text: suggestion.text,
+                text: files
+                    .clone()
+                    .find_map(|edit| self.entry(edit))
+                    .map_or(suggestion.text, |entry| redact(&entry.text).into_owned()),
                 source: suggestion.source,
                 level: remedy.level(),
                 decision,

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use kasper_report::{Consulting, Findings, Improve};
+use kasper_store::Queue;
 
 use crate::{
     Backends, Error, Kasper,
-    lessons::{Detail, Past, Queue},
+    lessons::{Detail, Past},
     reading::distinct,
 };
 
@@ -53,9 +54,9 @@ impl Kasper {
             agents: agents.into_iter().collect(),
             sessions_read: distinct(chosen),
             min_sessions: self.config.min_observations_for_update,
-            findings: self.propose(findings, if dry_run { Queue::Untouched } else { Queue::Replaced }, detail, past)?,
+            findings: self.propose(findings, (!dry_run).then_some(Queue::Replaced), detail, past)?,
             in_full: detail.findings,
-            faded: faded.len(),
+            faded: faded.into_iter().map(|finding| finding.suggestion.text).collect(),
             inactive: self.inactive_lessons(past)?.into_iter().map(|(lesson, _)| lesson.number).collect(),
             model_failures,
             skipped: reading.skipped.iter().chain(&rulebook.unread).cloned().collect(),

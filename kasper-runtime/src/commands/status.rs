@@ -24,7 +24,15 @@ impl Kasper {
         for scored in &scores {
             by_agent.entry(scored.parent_agent.as_ref().unwrap_or(&scored.agent)).or_default().push(scored);
         }
-        let (pending_lessons, passes) = (self.store.remedies(LessonState::Offered)?.len(), self.store.pass_log()?);
+        let (pending_lessons, passes) = (
+            self.store.remedies(LessonState::Offered)?.len() + self.store.remedies(LessonState::Noticed)?.len(),
+            self.store.pass_log()?,
+        );
+        let (auto, is_installed) = (self.auto(None)?.auto, self.store.installed()?.is_some());
+        let switch = match self.config.enabled {
+            false => Some("Kasper is switched off here: `enabled` is false."),
+            true => (is_installed && !auto).then_some("Automatic edits are off; `kasper auto on` allows them."),
+        };
         let running = |Lease { since, queue, grouping, .. }| RunningPass {
             since,
             elapsed_seconds: self.now.saturating_since(since).as_secs(),
@@ -36,13 +44,14 @@ impl Kasper {
             agent: agent.map(str::to_owned),
             known_agents,
             enabled: self.config.enabled,
-            auto: self.auto(None)?.auto,
+            auto,
             logs_read: self.store.own_logs()?,
             pending_lessons,
             applied_lessons: self.store.remedies(LessonState::Applied)?.len(),
             in_progress: InProgress {
-                calls_today: self.store.installed()?.map_or(Ok(0), |_| Ok::<_, Error>(self.allowance()?.spent()?))?,
-                paused: passes.paused,
+                calls_today: if is_installed { self.allowance()?.spent()? } else { 0 },
+                watching: false,
+                paused: switch.map(str::to_owned).into_iter().chain(passes.paused).collect(),
                 pass: self.store.lease(self.now)?.map(running),
                 recent_changes: passes.changes.iter().filter(|&&at| self.now.saturating_since(at) < days(1)).count(),
             },

@@ -1,6 +1,9 @@
 //! Writes a lesson into its files and takes it out again, keeping the store in step.
 
-use kasper_core::engines::{Entry, RulesFiles};
+use kasper_core::{
+    engines::{Entry, RulesFiles},
+    redact::redact,
+};
 use kasper_report::LessonChange;
 use kasper_store::{EditRecord, Lesson, LessonState};
 
@@ -22,10 +25,10 @@ impl Kasper {
     ) -> Result<LessonChange, Error> {
         let (number, text) = (lesson.number, &lesson.suggestion.text);
         self.vet(text)
-            .map_err(|cause| Error::Usage(format!("that cannot be a rule: {cause}; reword it with `--as`")))?;
+            .map_err(|cause| Error::Usage(format!("that cannot be a rule: {cause}; give other words with `--as`")))?;
         let plan = |entry: &Entry| {
             match self.lesson(number)?.state {
-                LessonState::Offered => {}
+                state if state.is_pending() => {}
                 LessonState::Rejected => return Err(rejected(number)),
                 _ if unasked => return Err(Error::Usage("it has left the queue".into())),
                 _ => {}
@@ -44,6 +47,9 @@ impl Kasper {
         // The intent is committed first, so that a crash after the write can be made good.
         let entry = self.store.locked(|| {
             let entry = Entry { stamp: self.fresh_stamp()?, text: text.clone() };
+            let mut failed = self.store.edits()?;
+            failed.retain(|old| old.lesson == number && !old.done && !self.is_in_force(old));
+            failed.iter().try_for_each(|old| self.store.remove_edit(old))?;
             self.record(number, &entry, &plan(&entry)?, false).map(|()| entry)
         })?;
         let done = self.store.locked(|| {
@@ -91,7 +97,14 @@ impl Kasper {
 
             // Every file is checked before any is written.
             edits.iter().try_for_each(|edit| self.plan_removal(edit, restored(edit).as_ref()).map(drop))?;
-            let mut rewrites = Vec::new();
+            let (mut lesson, mut rewrites, mut warnings) = (self.lesson(number)?, Vec::new(), Vec::new());
+            if let Some(reworded) =
+                edits.iter().filter_map(|edit| self.entry(edit)).find(|it| it.text != lesson.suggestion.text)
+            {
+                lesson.suggestion.text = redact(&reworded.text).into_owned();
+                self.store.set_applied(&lesson, reworded.stamp)?;
+                warnings.push("It had been reworded. Those words are kept for `kasper apply`.".into());
+            }
             for edit in &edits {
                 if let Some(rewrite) = self.plan_removal(edit, restored(edit).as_ref())? {
                     self.write(&rewrite)?;
@@ -101,12 +114,12 @@ impl Kasper {
                 self.mark(restored(edit).iter(), LessonState::Applied)?;
             }
             self.store.decide(number, state, self.now)?;
-            Ok(change(&self.lesson(number)?, &rewrites, Vec::new()))
+            Ok(change(&lesson, &rewrites, warnings))
         })
     }
 
     /// Puts the lessons that wrote `entries` in `state`.
-    fn mark<'a>(&self, entries: impl Iterator<Item = &'a Entry>, state: LessonState) -> Result<(), Error> {
+    pub(crate) fn mark<'a>(&self, entries: impl Iterator<Item = &'a Entry>, state: LessonState) -> Result<(), Error> {
         for entry in entries {
             for lesson in self.store.lessons()?.iter().filter(|lesson| lesson.applied == Some(entry.stamp)) {
                 let at = if state == LessonState::Applied { entry.stamp } else { self.now };

@@ -9,7 +9,8 @@ use crate::{Error, Kasper};
 impl Kasper {
     /// The lessons whose entries are past `improvement_expiry_days`, each with when it was last active.
     ///
-    /// A rule is active whenever it is followed or broken. Where no check can tell, any session counts. An entry that
+    /// A rule is active whenever it is followed or broken. Where no check can tell, as for a ban that is
+    /// kept, any session counts. An entry that
     /// a person has reworded is theirs.
     pub(crate) fn inactive_lessons(&self, past: Past<'_>) -> Result<Vec<(Lesson, Timestamp)>, Error> {
         let span = days(self.config.improvement_expiry_days);
@@ -26,7 +27,8 @@ impl Kasper {
             let mut entries =
                 edits.iter().filter(|edit| edit.lesson == lesson.number).filter_map(|edit| self.entry(edit));
             let chances = reports.iter().filter(|report| report.rule.id == rule.id).filter_map(|report| report.dates);
-            let last_chance = if rule.check.is_some() { chances.map(|dates| dates.until).max() } else { last_session };
+            let shows_use = rule.check.as_ref().is_some_and(|check| !check.sentence.contains("Never "));
+            let last_chance = if shows_use { chances.map(|dates| dates.until).max() } else { last_session };
             let last_active = last_chance.max(lesson.applied).filter(is_old)?;
             entries.all(|entry| entry.text == lesson.suggestion.text).then_some((lesson, last_active))
         };

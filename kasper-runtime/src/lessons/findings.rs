@@ -37,6 +37,9 @@ impl Kasper {
         let paraphrases: Vec<_> = self.store.consulted()?.into_iter().flat_map(|answer| answer.paraphrases).collect();
         let criteria = Criteria { paraphrases: &paraphrases, ..self.criteria(&rules) };
         let known = self.store.lessons()?;
+        let refused = known.iter().filter(|old| matches!(old.state, LessonState::Rejected | LessonState::RolledBack));
+        let refused = refused.filter(|old| old.remedy == Remedy::Write);
+        let refused: Vec<_> = refused.flat_map(|old| self.engines.validator.rules("", &old.suggestion.text)).collect();
 
         let (mut findings, mut repeated, mut taken) = (Vec::new(), Vec::new(), BTreeSet::new());
         for mut new in self.engines.learner.suggest(&self.records(sessions, past)?, &criteria) {
@@ -46,7 +49,9 @@ impl Kasper {
                 new.repeats.or_else(|| applied.filter_map(|old| past.entry_of(old)).map(|rule| rule.id).next());
             if new.repeats.is_some() {
                 repeated.push(new);
-            } else if same.iter().all(|old| self.may_return(old, &new, &origins)) && self.is_worth_writing(&new, past) {
+            } else if same.iter().all(|old| self.may_return(old, &new, &origins))
+                && self.is_worth_writing(&new, &refused, past)
+            {
                 // A lesson keeps its number although its words change.
                 same.sort_by_key(|old| old.suggestion.id != new.id);
                 if let Some(old) = same.iter().find(|old| !taken.contains(&old.suggestion.id)) {
@@ -83,17 +88,21 @@ impl Kasper {
         }
     }
 
-    fn is_worth_writing(&self, new: &Suggestion, Past { rulebook, .. }: Past<'_>) -> bool {
-        let is_in_prompt = |agent: &String| {
-            let same = self
-                .engines
-                .learner
-                .compare(&new.text, &rulebook.rules)
-                .into_iter()
-                .filter(|it| it.1 == Relation::Same);
-            same.flat_map(|(rule, _)| &rulebook.audience(rule).agents).any(|own| own.eq_ignore_ascii_case(agent))
+    /// Not if it says less or more of what a `refused` rule said, or if its agent's prompt says so already.
+    fn is_worth_writing(&self, new: &Suggestion, refused: &[Rule], Past { rulebook, .. }: Past<'_>) -> bool {
+        let saying = |text: &str, rules: &[Rule]| {
+            let related = self.engines.learner.compare(text, rules).into_iter();
+            Vec::from_iter(related.filter(|(_, relation)| *relation == Relation::Same).map(|(rule, _)| rule.clone()))
         };
-        self.vet(&new.text).is_ok() && !new.agent.as_ref().is_some_and(is_in_prompt)
+        let was_refused = |old: &Rule| {
+            let own = self.engines.validator.rules("", &new.text);
+            !saying(&new.text, std::slice::from_ref(old)).is_empty() || !saying(&old.text, &own).is_empty()
+        };
+        let is_in_prompt = |agent: &String| {
+            let same = saying(&new.text, &rulebook.rules);
+            same.iter().flat_map(|rule| &rulebook.audience(rule).agents).any(|own| own.eq_ignore_ascii_case(agent))
+        };
+        self.vet(&new.text).is_ok() && !refused.iter().any(was_refused) && !new.agent.as_ref().is_some_and(is_in_prompt)
     }
 
     /// Why `text` may not be written, if it may not.

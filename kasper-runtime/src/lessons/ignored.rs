@@ -12,9 +12,6 @@ use kasper_store::Remedy;
 use super::{Finding, Past, findings::Origins};
 use crate::{Error, Kasper, rulebook::check_id};
 
-/// The most quotes that one keeps.
-const MAX_EVIDENCE: usize = 200;
-
 impl Kasper {
     /// `repeated` is what recurs although a rule says so. Only the sessions among `origins` count.
     pub(super) fn ignored(
@@ -61,7 +58,7 @@ impl Kasper {
                     faded: evidence.last()?.at.is_some_and(|at| self.has_faded(at)),
                     repeats: Some(rule.id),
                     signs: BTreeSet::new(),
-                    evidence: evidence.split_off(evidence.len().saturating_sub(MAX_EVIDENCE)),
+                    evidence: evidence.split_off(evidence.len().saturating_sub(Suggestion::MAX_EVIDENCE)),
                 };
                 let ignored = Ignored {
                     origin: rule.origin(),

@@ -21,7 +21,7 @@ use kasper_store::{Lesson, Remedy};
 
 pub(crate) use self::{
     applying::{change, rejected},
-    proposals::{Detail, Queue},
+    proposals::Detail,
 };
 use crate::{Kasper, reading::Reading, rulebook::Rulebook};
 

@@ -4,20 +4,13 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use kasper_core::engines::Entry;
 use kasper_report::{Backtest, Findings, Proposal};
+use kasper_store::Queue;
 
 use super::{Finding, Past};
 use crate::{
     Error, Kasper,
     reading::{Trial, distinct},
 };
-
-/// What showing findings does to the list that `apply` acts on.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Queue {
-    Untouched,
-    Extended,
-    Replaced,
-}
 
 /// How much work a report is worth.
 #[derive(Clone, Copy)]
@@ -29,23 +22,22 @@ pub(crate) struct Detail {
 }
 
 impl Kasper {
-    /// Puts `findings` in the queue, and returns the number of every lesson by its id.
-    pub(crate) fn enqueue(&self, findings: &[Finding], queue: Queue) -> Result<BTreeMap<String, i64>, Error> {
-        if queue != Queue::Untouched {
-            let offers: Vec<_> = findings.iter().map(|finding| (finding.suggestion.clone(), finding.remedy)).collect();
-            self.store.offer(&offers, queue == Queue::Replaced)?;
-        }
-        Ok(self.store.lessons()?.into_iter().map(|lesson| (lesson.suggestion.id, lesson.number)).collect())
+    pub(crate) fn enqueue(&self, findings: &[Finding], queue: Queue) -> Result<(), Error> {
+        let offers: Vec<_> = findings.iter().map(|finding| (finding.suggestion.clone(), finding.remedy)).collect();
+        Ok(self.store.offer(&offers, queue)?)
     }
 
+    /// With no `queue`, new findings get no number.
     pub(crate) fn propose(
         &self,
         findings: Vec<Finding>,
-        queue: Queue,
+        queue: Option<Queue>,
         detail: Detail,
         past: Past<'_>,
     ) -> Result<Findings, Error> {
-        let numbers = self.enqueue(&findings, queue)?;
+        queue.map_or(Ok(()), |queue| self.enqueue(&findings, queue))?;
+        let numbers: BTreeMap<_, _> =
+            self.store.lessons()?.into_iter().map(|it| (it.suggestion.id, it.number)).collect();
         let proposal = |Finding { suggestion, ignored, .. }| Proposal {
             number: numbers.get(&suggestion.id).copied(),
             suggestion,

@@ -1,7 +1,7 @@
 //! The edits that a pass makes unasked.
 
 use kasper_report::{Changes, Decision};
-use kasper_store::{Lesson, LessonState};
+use kasper_store::{Lesson, LessonState, PassLog};
 
 use super::{SOON, Shift};
 use crate::{
@@ -19,9 +19,7 @@ impl Kasper {
         let (lessons, automatic) =
             (self.store.lessons()?, findings.iter().filter(|finding| finding.suggestion.automatic));
         let offered = automatic.filter_map(|new| {
-            lessons
-                .iter()
-                .find(|lesson| lesson.suggestion.id == new.suggestion.id && lesson.state == LessonState::Offered)
+            lessons.iter().find(|lesson| lesson.suggestion.id == new.suggestion.id && lesson.state.is_pending())
         });
         let inactive = self.inactive_lessons(shift.past)?;
         let work: Vec<&Lesson> = inactive.iter().map(|(lesson, _)| lesson).chain(offered).collect();
@@ -52,7 +50,7 @@ impl Kasper {
                 Ok((_, change)) if change.diffs.is_empty() => {}
                 Ok((decision, change)) => {
                     shift.log.changes.push(self.now);
-                    self.store.set_pass_log(&kasper_store::PassLog { due: self.now, ..shift.log.clone() })?;
+                    self.store.set_pass_log(&PassLog { due: self.now, ..shift.log.clone() })?;
                     shift.report.changes.push(Changes::new(decision, vec![change]));
                 }
                 Err(error @ (Error::Refused { .. } | Error::Usage(_))) => {
@@ -71,7 +69,7 @@ impl Kasper {
         }
         let is_busy = shift.past.reading.work().any(|session| session.digest.busy_until(self.now).is_some());
         // The judge may have taken minutes, in which a turn can begin.
-        let may_be_busy = !shift.report.scored.is_empty() && self.watched().is_ok_and(|seen| seen != shift.log.seen);
+        let may_be_busy = self.watched().is_ok_and(|seen| seen != shift.log.seen);
         let obstacle = match self.project.is_merging(&*self.ports.files) {
             true => "git is in the middle of a merge or a rebase",
             false => (is_busy || may_be_busy).then_some("an agent is in the middle of a turn")?,

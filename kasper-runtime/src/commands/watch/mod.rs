@@ -7,13 +7,9 @@ use std::time::Duration;
 
 use kasper_core::{Fingerprint, Timestamp};
 use kasper_report::Pass;
-use kasper_store::{Lease, LessonState, PassLog};
+use kasper_store::{Lease, Lesson, PassLog, Queue};
 
-use crate::{
-    Backends, Error, Kasper,
-    lessons::{Past, Queue},
-    reading::distinct,
-};
+use crate::{Backends, Error, Kasper, lessons::Past, reading::distinct};
 
 /// How long a lease outlasts the work that it was taken for.
 const GRACE: Duration = Duration::from_secs(5 * 60);
@@ -81,7 +77,9 @@ impl Kasper {
             },
         };
         self.score_idle_sessions(installed, &mut shift).await?;
-        self.hold_lease(worker, None, false)?;
+        if !self.hold_lease(worker, None, false)? {
+            return Ok(shift.report);
+        }
 
         let mut findings = self.findings(&reading.work().collect::<Vec<_>>(), shift.past)?;
         findings.retain(|finding| !finding.suggestion.faded);
@@ -93,17 +91,21 @@ impl Kasper {
                 .filter(|old| old.suggestion.id == new.id)
                 .for_each(|old| new.text.clone_from(&old.suggestion.text));
         }
-        self.enqueue(&findings, Queue::Extended)?;
+        self.enqueue(&findings, Queue::Refreshed)?;
         self.edit_automatically(&findings, &mut shift)?;
 
         let Shift { log, report, .. } = shift;
         self.store.set_pass_log(&log)?;
-        let waiting = self.store.lessons()?.into_iter().filter(|lesson| lesson.state == LessonState::Offered);
-        let waiting: Vec<_> = waiting.map(|lesson| lesson.number).collect();
-        let is_news = log.paused != last.paused || waiting.iter().any(|&new| known.iter().all(|old| old.number != new));
+        let waiting = self.store.lessons()?.into_iter().filter(|lesson| lesson.state.is_pending());
+        let waiting: Vec<_> = waiting.collect();
+        let is_new = |new: &&Lesson| known.iter().all(|old| old.number != new.number);
+        let noticed: Vec<_> =
+            waiting.iter().filter(is_new).map(|new| (new.number, new.suggestion.text.clone())).collect();
+        let is_news = log.paused != last.paused || !noticed.is_empty();
         Ok(Pass {
             has_news: is_news || !report.scored.is_empty() || !report.changes.is_empty(),
             pending_lessons: waiting.len(),
+            noticed,
             paused: log.paused,
             ..report
         })
