@@ -50,8 +50,12 @@ impl Choice {
             let Some(wanted) = self.wanted.first() else { return job(avoided).is_none() };
             let [(new, task), (old, old_task)] =
                 [wanted, avoided].map(|command| command.split_once(' ').unwrap_or((command, "")));
+            let (new_job, old_job) = (job(wanted), job(avoided));
+            let drops_a_proof =
+                new_job != old_job && matches!(old_job.as_deref(), Some("the tests" | "the type-checker"));
             new != old
-                && (task == old_task || task == avoided || (job(wanted).is_some() && job(wanted) == job(avoided)))
+                && !drops_a_proof
+                && (task == old_task || task == avoided || (new_job.is_some() && new_job == old_job))
         })
     }
 

@@ -62,7 +62,7 @@ pub(crate) struct Word {
 impl Word {
     /// Whether it is one of the space-separated `list`.
     pub fn is(&self, list: &str) -> bool {
-        list.split(' ').any(|listed| listed == self.plain)
+        list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == self.plain.as_bytes())
     }
 }
 

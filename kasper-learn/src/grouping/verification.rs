@@ -1,15 +1,21 @@
 //! "Run the linter", "`make test` fails": the agent stopped without a check that the person then ran.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::LazyLock,
+};
 
 use kasper_core::{Fingerprint, engines::Source};
 use kasper_validate::grammar::Verifier;
 
 use super::{Group, Said, said::Part, sessions};
-use crate::{orders::Stance, words::words};
+use crate::{
+    orders::{Stance, stems},
+    words::words,
+};
 
-const FAILING: &str = "fail fails failing failed failure failures error errors errored broken broke breaks red \
-    complains complaining warnings";
+static FAILING: LazyLock<Vec<Fingerprint>> =
+    LazyLock::new(|| stems("fail failure error broken broke break red complain warning"));
 /// A clause with more terms is about something else as well.
 const MAX_TERMS: usize = 8;
 
@@ -39,10 +45,8 @@ fn verifiers(part: &Part<'_>) -> Vec<Verifier> {
         // "Fix the tests", unlike "fix the test's name and its comment".
         Some("fix") => clause.terms.len() <= 4,
         _ => {
-            let words = words(part.text());
-            clause.stance.is_none()
-                && words.iter().any(|word| word.is(FAILING))
-                && !words.iter().any(|word| word.is("if mind ignore"))
+            let is_report = || !words(part.text()).iter().any(|word| word.is("if mind ignore"));
+            clause.stance.is_none() && FAILING.iter().any(|&stem| clause.has(stem)) && is_report()
         }
     };
     // With the marks that close a quoted command.

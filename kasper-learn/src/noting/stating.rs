@@ -157,7 +157,7 @@ fn is_framing(word: &Word) -> bool {
     static FRAMING: LazyLock<HashSet<&str>> = LazyLock::new(|| {
         "no nope not never always ever only please ok okay yes and or nor but so also again ugh hmm hey oh well just wait \
          we you i our us let can could should must do is are am be have need want prefer stop avoid quit use uses using \
-         used run running instead rather than over of to a an the this that it in on here now from going forward future \
+         run running instead rather than over of to a an the this that it in on here now from going forward future \
          next time times repo repository project codebase remember told said say like how many rule note reminder thanks \
          moved switched migrated sure make damn fucking dude seriously"
             .split_whitespace()

@@ -47,6 +47,7 @@ fn a_stated_check_that_loosens_a_safeguard_waits() {
         "use `terraform apply`, not `terraform plan`",
         "use `rm`, not `trash`",
         "never run `pytest`",
+        "never use mypy, use ruff",
         "never run `npm audit`",
         "never use --dry-run",
         "always run `npm publish` before finishing",
@@ -182,6 +183,9 @@ fn what_a_rule_says_already_is_marked_and_quoting_it_is_no_evidence() {
     let written = rules("- Always use `pnpm` instead of `yarn` or `npm`");
     let criteria = Criteria { rules: &written, ..CRITERIA };
     assert_eq!(History::of_replies(&[PNPM, PNPM]).suggest(&criteria)[0].repeats, Some(written[0].id));
+    let narrow = rules("- Use `pnpm`, not `npm`.");
+    let bare = History::of_replies(&["we use pnpm here"; 2]).suggest(&Criteria { rules: &narrow, ..CRITERIA });
+    assert_eq!(bare[0].repeats, Some(narrow[0].id));
     assert_eq!(History::of_replies(&["- Always use pnpm instead of yarn or npm"; 2]).suggest(&criteria), []);
 }
 
