@@ -1,7 +1,7 @@
 //! What the model is told to do, and the shape of its reply.
 
-use kasper_core::ports::Request;
-use serde_json::{Map, Value, json};
+use kasper_core::ports::{Request, closed_object};
+use serde_json::{Value, json};
 
 use crate::{
     rubric::{Needs, QUESTIONS, Question},
@@ -96,10 +96,4 @@ impl Wording {
             Self::Short => question.short,
         }
     }
-}
-
-fn closed_object(members: Vec<(&str, Value)>) -> Value {
-    let required: Vec<_> = members.iter().map(|(name, _)| *name).collect();
-    let properties: Map<_, _> = members.into_iter().map(|(name, schema)| (name.to_owned(), schema)).collect();
-    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
 }

@@ -39,6 +39,10 @@ impl Choice {
         choice
     }
 
+    pub fn and(self, other: Self) -> Self {
+        Self { wanted: [self.wanted, other.wanted].concat(), avoided: [self.avoided, other.avoided].concat() }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.wanted.is_empty() && self.avoided.is_empty()
     }

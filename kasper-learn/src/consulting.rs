@@ -7,7 +7,7 @@ use std::{
 
 use kasper_core::{
     engines::{Consultation, Criteria, Evidence, Paraphrase, Record},
-    ports::{Request, answer_in},
+    ports::{Request, answer_in, closed_object},
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -105,18 +105,8 @@ fn is_borne_out(rule: &str, cited: &[&Evidence]) -> bool {
     literal.all(|name| said.contains(name)) && shared > 0 && 3 * shared >= all
 }
 
-/// The reply's schema, in the subset that strict servers accept.
 fn schema() -> Value {
-    let lesson = json!({
-        "type": "object",
-        "properties": { "rule": { "type": "string" }, "quotes": { "type": "array", "items": { "type": "integer" } } },
-        "required": ["rule", "quotes"],
-        "additionalProperties": false,
-    });
-    json!({
-        "type": "object",
-        "properties": { "lessons": { "type": "array", "items": lesson } },
-        "required": ["lessons"],
-        "additionalProperties": false,
-    })
+    let numbers = json!({ "type": "array", "items": { "type": "integer" } });
+    let lesson = closed_object(vec![("rule", json!({ "type": "string" })), ("quotes", numbers)]);
+    closed_object(vec![("lessons", json!({ "type": "array", "items": lesson }))])
 }

@@ -34,15 +34,14 @@ impl Meaning {
     fn new(text: &str, check: Option<String>) -> Self {
         let demands = check.iter().flat_map(|check| check.split_inclusive(". "));
         let needs = demands.clone().filter_map(|demand| Some(demand.strip_prefix("Run ")?.split_once(" before ")?.0));
-        let stated = Choice::of([text]);
+        let mut choice = Choice::of([text]);
+        // The check of a bare "Use X." bans all its rivals, which is more than was said.
+        if choice.is_empty() || !choice.avoided.is_empty() {
+            choice = Choice::of(demands.clone()).and(choice);
+        }
         Self {
             wording: wording(text),
-            // The check of a bare "Use X." bans all its rivals, which is more than was said.
-            choice: if stated.is_empty() || !stated.avoided.is_empty() {
-                Choice::of(demands.clone().chain([text]))
-            } else {
-                stated
-            },
+            choice,
             runs: needs.flat_map(Verifier::all_in).collect(),
             orders: clauses(text).into_iter().filter(|clause| clause.stance.is_some()).collect(),
             check,

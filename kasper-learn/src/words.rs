@@ -129,10 +129,13 @@ pub(crate) fn sentences(words: &[Word]) -> impl Iterator<Item = &[Word]> {
 /// The part of `text` that holds `words`, with the backticks and quotation marks that belong to them.
 pub(crate) fn spanned<'a>(text: &'a str, words: &[Word]) -> &'a str {
     let (Some(first), Some(last)) = (words.first(), words.last()) else { return "" };
-    let start = text[..first.span.start].trim_end_matches(|c: char| !c.is_whitespace() && !c.is_alphanumeric()).len();
-    let rest = &text[last.span.end..];
-    let end = last.span.end + rest.find(char::is_whitespace).unwrap_or(rest.len());
-    text[start..end].trim_end_matches(['.', ',', '?', '!', ';', ':'])
+    widened(text, first.span.start..last.span.end).unwrap_or_default().trim_end_matches(['.', ',', '?', '!', ';', ':'])
+}
+
+/// `span` of `text` with the marks that cling to either end, or `None` if that leaves it inside out.
+pub(crate) fn widened(text: &str, span: Range<usize>) -> Option<&str> {
+    let start = text[..span.start].trim_end_matches(|c: char| !c.is_whitespace() && !c.is_alphanumeric()).len();
+    text.get(start..text[span.end..].find(char::is_whitespace).map_or(text.len(), |rest| span.end + rest))
 }
 
 /// Phrases, each with a meaning, found by their first word.

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use kasper_core::{
     ports::{Model, ModelChoice, ModelError, ModelProgram},
+    redact::redact,
     session::SessionInfo,
 };
 use kasper_judge::Api;
@@ -39,6 +40,12 @@ pub trait Backends {
 
     /// A model whose calls end after `timeout`. Nothing is sent yet.
     fn connect(&self, backend: Backend, timeout: Duration) -> Result<Box<dyn Model>, ModelError>;
+}
+
+/// Opens `backend` with the configured timeout, or says why it cannot be, without secrets.
+pub(crate) fn open(config: &Config, backend: Backend, backends: &dyn Backends) -> Result<Box<dyn Model>, String> {
+    let model = backends.connect(backend, Duration::from_millis(config.scoring_timeout_ms));
+    model.map_err(|error| redact(&error.to_string()).into_owned())
 }
 
 /// The backend for `session`, or what to configure.

@@ -1,6 +1,6 @@
 //! What background passes tell each other, and anyone who asks.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use kasper_core::{Fingerprint, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -38,6 +38,17 @@ pub struct PassLog {
     pub changes: Vec<Timestamp>,
     /// For each log that got no new score, the state in which it was tried.
     pub tried: BTreeMap<String, Fingerprint>,
+}
+
+impl PassLog {
+    /// When each automatic change of the 24 hours up to `now` was made.
+    pub fn recent_changes(&self, now: Timestamp) -> Vec<Timestamp> {
+        self.changes
+            .iter()
+            .copied()
+            .filter(|&at| now.saturating_since(at) < Duration::from_secs(24 * 60 * 60))
+            .collect()
+    }
 }
 
 impl Store {

@@ -9,7 +9,7 @@ mod sql;
 
 pub use environment::Environment;
 pub use files::{FileKind, Files, Metadata};
-pub use model::{Model, ModelError, Request, answer_in};
+pub use model::{Model, ModelError, Request, answer_in, closed_object};
 pub use process::{Command, Output, Process};
 pub use program::{Invocation, ModelCall, ModelChoice, ModelProgram};
 pub use sql::{Access, Databases, Sql, SqlError, Value};

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use serde::{Serialize, de::DeserializeOwned};
+use serde_json::{Map, Value, json};
 
 /// The most bytes of a reply that are searched.
 const LONGEST_REPLY: usize = 128 << 10;
@@ -16,7 +17,7 @@ pub struct Request {
     /// The material, already redacted.
     pub prompt: String,
     /// The JSON Schema of the reply, for backends that can enforce one.
-    pub schema: serde_json::Value,
+    pub schema: Value,
 }
 
 impl Request {
@@ -27,6 +28,13 @@ impl Request {
     pub fn text(&self) -> String {
         format!("{}{}", self.system, self.prompt)
     }
+}
+
+/// The schema of an object with exactly these `members`, in the subset that strict servers accept.
+pub fn closed_object(members: Vec<(&str, Value)>) -> Value {
+    let required: Vec<_> = members.iter().map(|(name, _)| *name).collect();
+    let properties: Map<_, _> = members.into_iter().map(|(name, schema)| (name.to_owned(), schema)).collect();
+    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
 }
 
 /// The last JSON object in `reply` that is an `Answer`, whatever surrounds it.

@@ -8,7 +8,7 @@ use super::said::Part;
 use crate::{
     noting::aside_in,
     orders::{Key, Stance, binds_a_kind},
-    words::{Word, words},
+    words::{Word, widened, words},
 };
 
 /// Words that point at something in the conversation.
@@ -73,9 +73,7 @@ pub(super) fn sentence(members: &[&Part<'_>], key: Key) -> Option<String> {
 /// The clause as an imperative that stops at `end`, if it stands alone.
 fn order(Part { said, clause }: &Part<'_>, end: usize, is_stated: bool) -> Option<String> {
     let text = &said.remark.text;
-    let start = text[..clause.object].trim_end_matches(|c: char| !c.is_whitespace() && !c.is_alphanumeric()).len();
-    let end = text[end..].find(char::is_whitespace).map_or(text.len(), |rest| end + rest);
-    let object = text.get(start..end)?;
+    let object = widened(text, clause.object..end)?;
     let object = object[..aside_in(&words(object)).unwrap_or(object.len())]
         .trim_end_matches(['.', ',', '?', '!', ';', ':', ' ']);
 

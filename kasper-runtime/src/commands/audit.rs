@@ -47,9 +47,7 @@ impl Kasper {
 
         // A look at other logs or rules says nothing about the lessons that are waiting.
         let queue = if reading.own { Queue::Replaced } else { Queue::Extended };
-        let mut findings = self.findings(&work, past)?;
-        // Only the project's own rules have a level to raise.
-        findings.retain(|finding| finding.ignored.is_none() || !rulebook.imposed);
+        let findings = self.findings(&work, past)?;
         let (findings, distinct_sessions) = (self.propose(findings, Some(queue), DETAIL, past)?, distinct(work));
         let mut rules = reading.all_rule_reports(&rulebook);
         let carried_rules = self.carried_rules(&rules, &reading, &rulebook)?;

@@ -8,7 +8,7 @@ use kasper_store::{Lesson, LessonState, Remedy};
 
 use crate::{
     Error, Kasper,
-    lessons::{change, rejected},
+    lessons::{WRITTEN_ALREADY, change, rejected},
 };
 
 /// Which lessons to apply.
@@ -83,7 +83,7 @@ impl Kasper {
             }
             // Its entry may have been reworded since.
             (Remedy::Write, None) if self.in_force()?.contains(&lesson.number) => {
-                Ok(change(lesson, [], vec!["It is in the rules file already, so nothing changed.".into()]))
+                Ok(change(lesson, [], vec![WRITTEN_ALREADY.into()]))
             }
             (Remedy::Write, _) => {
                 let mut reworded = lesson.clone();

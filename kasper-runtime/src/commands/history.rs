@@ -31,18 +31,17 @@ impl Kasper {
                 LessonState::Superseded => Decision::Superseded,
                 LessonState::Offered | LessonState::Noticed | LessonState::Shelved => return None,
             };
-            let files = edits.iter().filter(|edit| edit.lesson == number && self.is_in_force(edit));
+            let own = edits.iter().filter(|edit| edit.lesson == number);
+            let (files, entries): (Vec<_>, Vec<_>) =
+                own.filter_map(|edit| Some((edit.file.clone(), self.entry(edit)?))).unzip();
             Some(PastLesson {
                 number,
-                text: files
-                    .clone()
-                    .find_map(|edit| self.entry(edit))
-                    .map_or(suggestion.text, |entry| redact(&entry.text).into_owned()),
+                text: entries.first().map_or(suggestion.text, |entry| redact(&entry.text).into_owned()),
                 source: suggestion.source,
                 level: remedy.level(),
                 decision,
                 at: decided?,
-                files: files.map(|edit| edit.file.clone()).collect(),
+                files,
                 effects: effects.remove(&number),
             })
         };

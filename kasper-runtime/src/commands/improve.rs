@@ -57,7 +57,7 @@ impl Kasper {
             findings: self.propose(findings, (!dry_run).then_some(Queue::Replaced), detail, past)?,
             in_full: detail.findings,
             faded: faded.into_iter().map(|finding| finding.suggestion.text).collect(),
-            inactive: self.inactive_lessons(past)?.into_iter().map(|(lesson, _)| lesson.number).collect(),
+            inactive: self.inactive_lessons(past)?.into_iter().map(|lesson| lesson.number).collect(),
             model_failures,
             skipped: reading.skipped.iter().chain(&rulebook.unread).cloned().collect(),
             dry_run,

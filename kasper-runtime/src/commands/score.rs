@@ -1,6 +1,6 @@
 //! `score`: has the judge score the chosen sessions.
 
-use std::{collections::BTreeMap, path::PathBuf, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use kasper_core::{
     engines::{Background, Case, Episode, Extent, JudgeError},
@@ -13,7 +13,9 @@ use kasper_store::{Allowance, ScoredSession};
 
 use super::Selector;
 use crate::{
-    Backend, Backends, Error, Kasper, Task, judging,
+    Backend, Backends, Error, Kasper, Task,
+    config::Config,
+    judging,
     lessons::Past,
     metering::metered,
     reading::{Digest, Reading, Session},
@@ -52,11 +54,11 @@ impl<'a> Run<'a> {
         Self { past, backends, allowance, dry_run: false, force: false, connected, unavailable }
     }
 
-    fn model(&mut self, backend: Backend, timeout: Duration) -> Result<Arc<dyn Model>, ModelError> {
+    fn model(&mut self, backend: Backend, config: &Config) -> Result<Arc<dyn Model>, String> {
         if let Some((_, model)) = self.connected.iter().find(|(known, _)| *known == backend) {
             return Ok(Arc::clone(model));
         }
-        let model = Arc::from(self.backends.connect(backend.clone(), timeout)?);
+        let model = Arc::from(judging::open(config, backend.clone(), self.backends)?);
         self.connected.push((backend, Arc::clone(&model)));
         Ok(model)
     }
@@ -69,8 +71,7 @@ impl Kasper {
         let rulebook = self.rulebook();
         let (reading, selector) = self.read_to_select(options.selector.clone(), &options.paths, &rulebook)?;
         let is_copy = |digest: &Digest| digest.inheritance.until > 0 && digest.found.started.is_none();
-        let available: Vec<_> =
-            reading.sessions.iter().filter(|session| session.is_work() && !is_copy(&session.digest)).collect();
+        let available: Vec<_> = reading.work().filter(|session| !is_copy(&session.digest)).collect();
         let chosen = selector.choose(&available)?;
         if let (Selector::Session(id), true) = (&selector, chosen.is_empty()) {
             return Err(Error::Usage(format!(
@@ -162,8 +163,7 @@ impl Kasper {
 
     pub(super) fn connect(&self, session: &Session, run: &mut Run<'_>) -> Result<Arc<dyn Model>, String> {
         let backend = judging::choose(&self.config, &session.digest.info, run.backends)?;
-        let model = run.model(backend, Duration::from_millis(self.config.scoring_timeout_ms));
-        let model = model.map_err(|error| redact(&error.to_string()).into_owned())?;
+        let model = run.model(backend, &self.config)?;
         run.unavailable.get(&model.name()).cloned().map_or(Ok(model), Err)
     }
 
@@ -189,7 +189,7 @@ impl Kasper {
             told.map_err(|error| AttemptOutcome::Failed { error: format!("{}: {error}", log.path.display()) })?;
 
         let findings = findings(session, run.past.reading);
-        let idle = self.now.saturating_since(log.modified.min(session.digest.ended()));
+        let idle = self.now.saturating_since(session.digest.last_active());
         let case = condenser.finish(&Background {
             info,
             rules: &told.files,

@@ -9,7 +9,7 @@ use kasper_core::{Timestamp, engines::Dimension};
 use kasper_report::{AgentScores, Aggregate, InProgress, Recurring, RunningPass, Status};
 use kasper_store::{Lease, LessonState, ScoredSession};
 
-use crate::{Error, Kasper, lessons::days};
+use crate::{Error, Kasper};
 
 const TOP: usize = 5;
 const RECENT: usize = 5;
@@ -51,9 +51,9 @@ impl Kasper {
             in_progress: InProgress {
                 calls_today: if is_installed { self.allowance()?.spent()? } else { 0 },
                 watching: false,
+                recent_changes: passes.recent_changes(self.now).len(),
                 paused: switch.map(str::to_owned).into_iter().chain(passes.paused).collect(),
                 pass: self.store.lease(self.now)?.map(running),
-                recent_changes: passes.changes.iter().filter(|&&at| self.now.saturating_since(at) < days(1)).count(),
             },
             overall: self.aggregate(&scores.iter().collect::<Vec<_>>()),
             agents: by_agent

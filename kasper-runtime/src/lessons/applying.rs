@@ -10,6 +10,8 @@ use kasper_store::{EditRecord, Lesson, LessonState};
 use super::planning::Plan;
 use crate::{Error, Kasper, editing::Rewrite};
 
+pub(crate) const WRITTEN_ALREADY: &str = "It is in the rules file already, so nothing changed.";
+
 impl Kasper {
     pub(crate) fn lesson(&self, number: i64) -> Result<Lesson, Error> {
         let found = self.store.lessons()?.into_iter().find(|lesson| lesson.number == number);
@@ -57,7 +59,7 @@ impl Kasper {
             plan.rewrites.iter().try_for_each(|(rewrite, _)| self.write(rewrite))?;
             self.record(number, &entry, &plan, true)?;
             if plan.rewrites.is_empty() {
-                plan.warnings.push("It is in the rules file already, so nothing changed.".into());
+                plan.warnings.push(WRITTEN_ALREADY.into());
             }
             if !plan.rewrites.is_empty() || lesson.state != LessonState::Applied {
                 self.store.set_applied(lesson, entry.stamp)?;

@@ -1,6 +1,6 @@
 //! Asks a model to group and word what people said. A quote goes only where its session could.
 
-use std::{cmp::Reverse, collections::BTreeMap, time::Duration};
+use std::{cmp::Reverse, collections::BTreeMap};
 
 use kasper_core::{Fingerprint, engines::Consultation, ports::Model, redact};
 use kasper_report::Consulting;
@@ -24,10 +24,10 @@ impl Kasper {
     ) -> Result<Vec<String>, Error> {
         let mut failures = Vec::new();
         for (backend, question) in self.questions_for_models(past, backends)? {
-            let model = match backends.connect(backend, Duration::from_millis(self.config.scoring_timeout_ms)) {
+            let model = match judging::open(&self.config, backend, backends) {
                 Ok(model) => model,
-                Err(error) => {
-                    failures.push(redact::redact(&error.to_string()).into_owned());
+                Err(why) => {
+                    failures.push(why);
                     continue;
                 }
             };

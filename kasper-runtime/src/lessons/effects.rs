@@ -83,7 +83,7 @@ impl Kasper {
             triggers.insert(origin);
         }
         let was_in_force = |at: Timestamp| match lesson.remedy {
-            Remedy::Write => self.was_entered(since, at, &past.reading.chronicle, past.rulebook),
+            Remedy::Write => self.had_rule(at, past, |_, stamp| stamp == Some(since)),
             _ => true,
         };
 

@@ -7,12 +7,11 @@ use super::{Past, days};
 use crate::{Error, Kasper};
 
 impl Kasper {
-    /// The lessons whose entries are past `improvement_expiry_days`, each with when it was last active.
+    /// The lessons whose entries are past `improvement_expiry_days`.
     ///
-    /// A rule is active whenever it is followed or broken. Where no check can tell, as for a ban that is
-    /// kept, any session counts. An entry that
-    /// a person has reworded is theirs.
-    pub(crate) fn inactive_lessons(&self, past: Past<'_>) -> Result<Vec<(Lesson, Timestamp)>, Error> {
+    /// A rule is active whenever it is followed or broken. Where no check can tell, as for a ban that is kept, any
+    /// session counts. An entry that a person has reworded is theirs.
+    pub(crate) fn inactive_lessons(&self, past: Past<'_>) -> Result<Vec<Lesson>, Error> {
         let span = days(self.config.improvement_expiry_days);
         let is_old = |at: &Timestamp| !span.is_zero() && self.now.saturating_since(*at) > span;
         let mut lessons = self.store.lessons()?;
@@ -22,16 +21,16 @@ impl Kasper {
         }
         let (reports, edits) = (past.reading.rule_reports(past.rulebook), self.store.edits()?);
         let last_session = past.reading.work().map(|session| session.digest.ended()).max();
-        let inactive = |lesson: Lesson| {
-            let rule = past.entry_of(&lesson)?;
+        let is_inactive = |lesson: &Lesson| {
+            let Some(rule) = past.entry_of(lesson) else { return false };
             let mut entries =
                 edits.iter().filter(|edit| edit.lesson == lesson.number).filter_map(|edit| self.entry(edit));
             let chances = reports.iter().filter(|report| report.rule.id == rule.id).filter_map(|report| report.dates);
             let shows_use = rule.check.as_ref().is_some_and(|check| !check.sentence.contains("Never "));
             let last_chance = if shows_use { chances.map(|dates| dates.until).max() } else { last_session };
-            let last_active = last_chance.max(lesson.applied).filter(is_old)?;
-            entries.all(|entry| entry.text == lesson.suggestion.text).then_some((lesson, last_active))
+            last_chance.as_ref().is_none_or(is_old) && entries.all(|entry| entry.text == lesson.suggestion.text)
         };
-        Ok(lessons.into_iter().filter_map(inactive).collect())
+        lessons.retain(is_inactive);
+        Ok(lessons)
     }
 }

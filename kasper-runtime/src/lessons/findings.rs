@@ -90,19 +90,23 @@ impl Kasper {
 
     /// Not if it says less or more of what a `refused` rule said, or if its agent's prompt says so already.
     fn is_worth_writing(&self, new: &Suggestion, refused: &[Rule], Past { rulebook, .. }: Past<'_>) -> bool {
-        let saying = |text: &str, rules: &[Rule]| {
-            let related = self.engines.learner.compare(text, rules).into_iter();
-            Vec::from_iter(related.filter(|(_, relation)| *relation == Relation::Same).map(|(rule, _)| rule.clone()))
-        };
-        let was_refused = |old: &Rule| {
+        let was_refused = || {
             let own = self.engines.validator.rules("", &new.text);
-            !saying(&new.text, std::slice::from_ref(old)).is_empty() || !saying(&old.text, &own).is_empty()
+            !self.rules_that_say(&new.text, refused).is_empty()
+                || refused.iter().any(|old| !self.rules_that_say(&old.text, &own).is_empty())
         };
         let is_in_prompt = |agent: &String| {
-            let same = saying(&new.text, &rulebook.rules);
-            same.iter().flat_map(|rule| &rulebook.audience(rule).agents).any(|own| own.eq_ignore_ascii_case(agent))
+            let same = self.rules_that_say(&new.text, &rulebook.rules);
+            same.into_iter().flat_map(|rule| &rulebook.audience(rule).agents).any(|own| own.eq_ignore_ascii_case(agent))
         };
-        self.vet(&new.text).is_ok() && !refused.iter().any(was_refused) && !new.agent.as_ref().is_some_and(is_in_prompt)
+        self.vet(&new.text).is_ok()
+            && (refused.is_empty() || !was_refused())
+            && !new.agent.as_ref().is_some_and(is_in_prompt)
+    }
+
+    fn rules_that_say<'a>(&self, text: &str, rules: &'a [Rule]) -> Vec<&'a Rule> {
+        let related = self.engines.learner.compare(text, rules).into_iter();
+        related.filter(|(_, relation)| *relation == Relation::Same).map(|(rule, _)| rule).collect()
     }
 
     /// Why `text` may not be written, if it may not.

@@ -20,7 +20,7 @@ use kasper_report::Ignored;
 use kasper_store::{Lesson, Remedy};
 
 pub(crate) use self::{
-    applying::{change, rejected},
+    applying::{WRITTEN_ALREADY, change, rejected},
     proposals::Detail,
 };
 use crate::{Kasper, reading::Reading, rulebook::Rulebook};

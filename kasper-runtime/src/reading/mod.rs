@@ -85,6 +85,11 @@ impl Reading {
     pub fn work(&self) -> impl Iterator<Item = &Session> + Clone {
         self.sessions.iter().filter(|session| session.is_work())
     }
+
+    /// The keys of the sub-agents' logs whose calls are judged among their parent's.
+    fn heard_with_parents(&self) -> BTreeSet<&String> {
+        self.sessions.iter().flat_map(|session| &session.digest.found.delegates).collect()
+    }
 }
 
 /// The number of sessions, counting forks, resumes and sub-agents with their origin.

@@ -1,6 +1,6 @@
 //! How each rule fared in each log, and in all of them together.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use kasper_core::{
     Fingerprint, Timestamp,
@@ -117,7 +117,7 @@ impl Reading {
 
     /// Every tally that counts.
     fn tallies(&self) -> Vec<(&Session, &Tally)> {
-        let heard: HashSet<_> = self.sessions.iter().flat_map(|session| &session.digest.found.delegates).collect();
+        let heard = self.heard_with_parents();
         let all =
             self.work().flat_map(|session| session.digest.found.tallies.values().map(move |tally| (session, tally)));
         all.filter(|(session, tally)| binds(&tally.agents, &session.digest, heard.contains(&session.key))).collect()

@@ -1,6 +1,6 @@
 //! Reads logs again under checks that they did not run under. Each log is read once for a check.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use kasper_core::{
     Fingerprint,
@@ -46,7 +46,7 @@ impl Kasper {
             let parts = [digest.log.stamp.0, digest.delegates.0, digest.inheritance.until.into()];
             parts.iter().fold(validator, |all, part| all.and(part.to_le_bytes()))
         };
-        let heard: BTreeSet<_> = reading.sessions.iter().flat_map(|session| &session.digest.found.delegates).collect();
+        let heard = reading.heard_with_parents();
         let sessions: Vec<_> = sessions.iter().copied().filter(|session| !heard.contains(&session.key)).collect();
         let is_due = |session: &&Session| {
             let is_known =

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use kasper_core::{Fingerprint, Timestamp, engines::Rule};
 
-use super::{Chronicle, Given, Library, Rulebook, check_id};
-use crate::{Error, Kasper};
+use super::{Given, Library, Rulebook, check_id};
+use crate::{Error, Kasper, lessons::Past};
 
 impl Kasper {
     /// The check of each rule that git or a snapshot shows the project to have had.
@@ -17,24 +17,21 @@ impl Kasper {
         Ok(editions.flat_map(|(_, files)| library.assemble(&files).rules).filter_map(|rule| check_id(&rule)).collect())
     }
 
-    /// Whether `rule` of `rulebook` was written down at `time`. The texts of `rulebook` must have been loaded.
-    pub(crate) fn was_written(&self, rule: &Rule, time: Timestamp, chronicle: &Chronicle, rulebook: &Rulebook) -> bool {
-        let library = Library::new(self, rulebook, &[]);
-        let is_it = |(old, _): &(Rule, _)| old.text == rule.text || (old.check.is_some() && old.check == rule.check);
-        let was_there = || chronicle.at(time).files.iter().any(|file| library.parse(file).iter().any(is_it));
-        rulebook.imposed || (rulebook.audience(rule).since.is_none_or(|since| since <= time) && was_there())
-    }
-
-    /// Whether the entry with `stamp` was in a rules file at `time`. The texts of `rulebook` must have been loaded.
-    pub(crate) fn was_entered(
+    /// Whether a rules file held at `time` a rule that `is_it`, given the rule and the stamp of its entry. The texts of
+    /// the rulebook must have been loaded.
+    pub(crate) fn had_rule(
         &self,
-        stamp: Timestamp,
         time: Timestamp,
-        chronicle: &Chronicle,
-        rulebook: &Rulebook,
+        Past { reading, rulebook }: Past<'_>,
+        is_it: impl Fn(&Rule, Option<Timestamp>) -> bool,
     ) -> bool {
         let library = Library::new(self, rulebook, &[]);
-        chronicle.at(time).files.iter().any(|file| library.parse(file).iter().any(|(_, since)| *since == Some(stamp)))
+        reading
+            .chronicle
+            .at(time)
+            .files
+            .iter()
+            .any(|file| library.parse(file).iter().any(|(rule, stamp)| is_it(rule, *stamp)))
     }
 
     /// Every instruction in any text that git, a snapshot or a log has shown. They name no file.

@@ -3,7 +3,7 @@
 mod accept;
 mod question;
 
-use std::{collections::BTreeSet, path::PathBuf, time::Duration};
+use std::{collections::BTreeSet, path::PathBuf};
 
 use kasper_core::{Fingerprint, engines::Rule, ports::Model, redact};
 use kasper_report::{CheckProposal, CheckProposals, CheckState, Questions};
@@ -44,8 +44,7 @@ impl Kasper {
             self.ports.files.real_path(&self.project.cwd.join(path)).map(drop).map_err(Error::io(path))
         })?;
         let backend = judging::choose_named(&self.config, backends).map_err(Error::Model)?;
-        let model = backends.connect(backend, Duration::from_millis(self.config.scoring_timeout_ms));
-        let model = model.map_err(|error| Error::Model(redact::redact(&error.to_string()).into_owned()))?;
+        let model = judging::open(&self.config, backend, backends).map_err(Error::Model)?;
         report.model = Some(model.name());
 
         let mut candidates: Vec<(Rule, ProposedCheck)> = Vec::new();

@@ -2,7 +2,7 @@
 
 use kasper_core::{
     engines::Rule,
-    ports::{Request, answer_in},
+    ports::{Request, answer_in, closed_object},
     redact,
 };
 use serde::Deserialize;
@@ -70,21 +70,13 @@ pub(super) fn restatements(reply: &str) -> Option<Vec<Option<Restatement>>> {
     Some(answer_in::<Answer>(reply)?.checks.into_iter().map(|member| Restatement::deserialize(member).ok()).collect())
 }
 
-/// The reply's schema, in the subset that strict servers accept.
 fn schema() -> Value {
     let steps = json!({ "type": "array", "items": { "type": "string" } });
-    let check = json!({
-        "type": "object",
-        "properties": {
-            "instruction": { "type": "integer" }, "check": { "type": "string" }, "violates": steps, "obeys": steps,
-        },
-        "required": ["instruction", "check", "violates", "obeys"],
-        "additionalProperties": false,
-    });
-    json!({
-        "type": "object",
-        "properties": { "checks": { "type": "array", "items": check } },
-        "required": ["checks"],
-        "additionalProperties": false,
-    })
+    let check = closed_object(vec![
+        ("instruction", json!({ "type": "integer" })),
+        ("check", json!({ "type": "string" })),
+        ("violates", steps.clone()),
+        ("obeys", steps),
+    ]);
+    closed_object(vec![("checks", json!({ "type": "array", "items": check }))])
 }

@@ -61,7 +61,7 @@ impl Kasper {
 
 /// The one session that `selector` means: that of its id, or else the latest which is no sub-agent's.
 fn subject<'a>(selector: &Selector, reading: &'a Reading) -> Result<&'a Session, Error> {
-    let work: Vec<_> = reading.sessions.iter().filter(|session| session.is_work()).collect();
+    let work: Vec<_> = reading.work().collect();
     let rank = |session: &&Session| {
         let (digest, info) = (&session.digest, &session.digest.info);
         let is_named = matches!(selector, Selector::Session(id) if info.id.starts_with(id));

@@ -1,13 +1,10 @@
 //! The edits that a pass makes unasked.
 
 use kasper_report::{Changes, Decision};
-use kasper_store::{Lesson, LessonState, PassLog};
+use kasper_store::{Lesson, LessonState};
 
 use super::{SOON, Shift};
-use crate::{
-    Error, Kasper,
-    lessons::{Finding, days},
-};
+use crate::{Error, Kasper, lessons::Finding};
 
 /// The most automatic changes in any 24 hours.
 const MAX_CHANGES: usize = 3;
@@ -15,14 +12,14 @@ const MAX_CHANGES: usize = 3;
 impl Kasper {
     /// Takes out what has expired, and applies those of `findings` that may be applied unasked.
     pub(super) fn edit_automatically(&self, findings: &[Finding], shift: &mut Shift<'_>) -> Result<(), Error> {
-        shift.log.changes.retain(|&at| self.now.saturating_since(at) < days(1));
+        shift.log.changes = shift.log.recent_changes(self.now);
         let (lessons, automatic) =
             (self.store.lessons()?, findings.iter().filter(|finding| finding.suggestion.automatic));
         let offered = automatic.filter_map(|new| {
             lessons.iter().find(|lesson| lesson.suggestion.id == new.suggestion.id && lesson.state.is_pending())
         });
         let inactive = self.inactive_lessons(shift.past)?;
-        let work: Vec<&Lesson> = inactive.iter().map(|(lesson, _)| lesson).chain(offered).collect();
+        let work: Vec<&Lesson> = inactive.iter().chain(offered).collect();
         if work.is_empty() || !self.auto(None)?.auto {
             return Ok(());
         }
@@ -50,7 +47,7 @@ impl Kasper {
                 Ok((_, change)) if change.diffs.is_empty() => {}
                 Ok((decision, change)) => {
                     shift.log.changes.push(self.now);
-                    self.store.set_pass_log(&PassLog { due: self.now, ..shift.log.clone() })?;
+                    self.save_progress(shift)?;
                     shift.report.changes.push(Changes::new(decision, vec![change]));
                 }
                 Err(error @ (Error::Refused { .. } | Error::Usage(_))) => {

@@ -111,6 +111,11 @@ impl Kasper {
         })
     }
 
+    /// So that a pass which is killed is taken up at once, and neither pays again nor loses count of its changes.
+    fn save_progress(&self, shift: &Shift<'_>) -> Result<(), Error> {
+        Ok(self.store.set_pass_log(&PassLog { due: self.now, ..shift.log.clone() })?)
+    }
+
     /// Takes or renews the lease for one more step of the pass.
     fn hold_lease(&self, worker: Worker<'_>, queue: Option<usize>, grouping: bool) -> Result<bool, Error> {
         let calls = queue.map_or(grouping.into(), |_| scoring::MAX_REQUESTS * (self.config.scoring_retries + 1));

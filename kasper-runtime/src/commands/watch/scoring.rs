@@ -9,7 +9,6 @@ use std::{
 
 use kasper_core::{Fingerprint, Timestamp, session::Role};
 use kasper_report::AttemptOutcome;
-use kasper_store::PassLog;
 
 use super::{SOON, Shift};
 use crate::{Error, Kasper, commands::score::Run, lessons::days, metering::CAP_REACHED, reading::Session};
@@ -49,8 +48,7 @@ impl Kasper {
                 _ => {}
             }
             shift.log.tried.insert(session.key.clone(), self.attempt_state(session));
-            // A pass that is killed must not pay for the same failure again.
-            self.store.set_pass_log(&PassLog { due: self.now, ..shift.log.clone() })?;
+            self.save_progress(shift)?;
         }
         shift.log.paused.sort();
         shift.log.paused.dedup();
