@@ -38,15 +38,12 @@ impl Kasper {
         self.entry(edit).is_some()
     }
 
-    /// The entry of `edit`, as its file has it now.
+    /// The entry of `edit`, as its file has it now, redacted.
     pub(crate) fn entry(&self, edit: &EditRecord) -> Option<Entry> {
         let text = self.ports.files.read_text(&self.project.root.join(&edit.file), MAX_RULES_BYTES).ok().flatten();
-        self.engines
-            .injector
-            .entries(&text?)
-            .into_iter()
-            .map(|(entry, _)| entry)
-            .find(|entry| entry.stamp == edit.stamp)
+        let (entry, _) =
+            self.engines.injector.entries(&text?).into_iter().find(|(entry, _)| entry.stamp == edit.stamp)?;
+        Some(Entry { text: redact(&entry.text).into_owned(), ..entry })
     }
 
     /// Makes `rewrite`. The caller holds the store's lock.

@@ -206,3 +206,26 @@ fn the_words_of_a_reworded_entry_outlast_a_rollback() {
     sandbox.run("apply 1");
     assert!(sandbox.read("AGENTS.md").contains("except to publish"));
 }
+
+#[test]
+fn a_secret_in_an_entry_whose_process_died_stays_out_of_the_store() {
+    let (sandbox, secret) = (corrected(&[PNPM]), format!("ghp_{}", "a1B2".repeat(9)));
+    sandbox.run("apply 1");
+    Native.open(&sandbox.store(), Access::ReadWrite).unwrap().execute("UPDATE edits SET done = 0", &[]).unwrap();
+    sandbox.write("AGENTS.md", sandbox.read("AGENTS.md").replace("`npm`.", &format!("`npm`, with {secret}.")));
+    sandbox.run("status");
+    let stored = files_under(sandbox.store().parent().unwrap()).into_values().flatten().collect::<Vec<_>>();
+    let stored = String::from_utf8_lossy(&stored);
+    assert!(stored.contains("`npm`, with") && !stored.contains(&secret));
+}
+
+#[test]
+fn rollbacks_at_once_each_undo_another_lesson() {
+    let tools =
+        [PNPM, RG, "use uv, not pip", "use podman, not docker", "use vitest, not jest", "use tofu, not terraform"];
+    let sandbox = corrected(&tools);
+    sandbox.run("apply all");
+    let undoing = tools.map(|_| sandbox.command("rollback").stdout(std::process::Stdio::null()).spawn().unwrap());
+    undoing.into_iter().for_each(|mut process| assert!(process.wait().unwrap().success()));
+    assert!(!sandbox.project.join("AGENTS.md").exists());
+}

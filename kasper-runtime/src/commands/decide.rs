@@ -117,16 +117,19 @@ impl Kasper {
     pub fn rollback(&self, which: Option<&str>) -> Result<Changes, Error> {
         self.reconcile()?;
         let wanted = which.map(|which| self.lessons_meant_by(which)).transpose()?;
-        let latest = self.in_force()?.into_iter().find(|number| wanted.as_ref().is_none_or(|it| it.contains(number)));
-        match (latest, which) {
-            (Some(number), _) => {
-                Ok(Changes::new(Decision::RolledBack, vec![self.take_out(number, LessonState::RolledBack)?]))
+        self.store.locked(|| {
+            let latest =
+                self.in_force()?.into_iter().find(|number| wanted.as_ref().is_none_or(|it| it.contains(number)));
+            match (latest, which) {
+                (Some(number), _) => {
+                    Ok(Changes::new(Decision::RolledBack, vec![self.take_out(number, LessonState::RolledBack)?]))
+                }
+                (None, None) => Ok(Changes::new(Decision::RolledBack, Vec::new())),
+                (None, Some(which)) => Err(Error::Usage(format!(
+                    "the rules files hold no entry for `{which}`; `kasper history` lists what was applied"
+                ))),
             }
-            (None, None) => Ok(Changes::new(Decision::RolledBack, Vec::new())),
-            (None, Some(which)) => Err(Error::Usage(format!(
-                "the rules files hold no entry for `{which}`; `kasper history` lists what was applied"
-            ))),
-        }
+        })
     }
 
     /// The numbers of the lessons that are in force, the latest first.

@@ -5,7 +5,6 @@ use std::{
     collections::{BTreeMap, BTreeSet},
 };
 
-use kasper_core::redact::redact;
 use kasper_report::{Decision, History, PastLesson, ScoredReport};
 use kasper_store::{Lesson, LessonState, ScoredSession};
 
@@ -36,7 +35,7 @@ impl Kasper {
                 own.filter_map(|edit| Some((edit.file.clone(), self.entry(edit)?))).unzip();
             Some(PastLesson {
                 number,
-                text: entries.first().map_or(suggestion.text, |entry| redact(&entry.text).into_owned()),
+                text: entries.into_iter().next().map_or(suggestion.text, |entry| entry.text),
                 source: suggestion.source,
                 level: remedy.level(),
                 decision,

@@ -1,9 +1,6 @@
 //! Writes a lesson into its files and takes it out again, keeping the store in step.
 
-use kasper_core::{
-    engines::{Entry, RulesFiles},
-    redact::redact,
-};
+use kasper_core::engines::{Entry, RulesFiles};
 use kasper_report::LessonChange;
 use kasper_store::{EditRecord, Lesson, LessonState};
 
@@ -91,33 +88,33 @@ impl Kasper {
     }
 
     /// Takes lesson `number` out of force, keeping the person's later edits. A rollback restores what it replaced.
+    ///
+    /// The caller holds the store's lock.
     pub(crate) fn take_out(&self, number: i64, state: LessonState) -> Result<LessonChange, Error> {
-        self.store.locked(|| {
-            let mut edits = self.store.edits()?;
-            edits.retain(|edit| edit.lesson == number && self.is_in_force(edit));
-            let restored = |edit: &EditRecord| edit.replaced.clone().filter(|_| state == LessonState::RolledBack);
+        let mut edits = self.store.edits()?;
+        edits.retain(|edit| edit.lesson == number && self.is_in_force(edit));
+        let restored = |edit: &EditRecord| edit.replaced.clone().filter(|_| state == LessonState::RolledBack);
 
-            // Every file is checked before any is written.
-            edits.iter().try_for_each(|edit| self.plan_removal(edit, restored(edit).as_ref()).map(drop))?;
-            let (mut lesson, mut rewrites, mut warnings) = (self.lesson(number)?, Vec::new(), Vec::new());
-            if let Some(reworded) =
-                edits.iter().filter_map(|edit| self.entry(edit)).find(|it| it.text != lesson.suggestion.text)
-            {
-                lesson.suggestion.text = redact(&reworded.text).into_owned();
-                self.store.set_applied(&lesson, reworded.stamp)?;
-                warnings.push("It had been reworded. Those words are kept for `kasper apply`.".into());
+        // Every file is checked before any is written.
+        edits.iter().try_for_each(|edit| self.plan_removal(edit, restored(edit).as_ref()).map(drop))?;
+        let (mut lesson, mut rewrites, mut warnings) = (self.lesson(number)?, Vec::new(), Vec::new());
+        if let Some(reworded) =
+            edits.iter().filter_map(|edit| self.entry(edit)).find(|it| it.text != lesson.suggestion.text)
+        {
+            lesson.suggestion.text = reworded.text;
+            self.store.set_applied(&lesson, reworded.stamp)?;
+            warnings.push("It had been reworded. Those words are kept for `kasper apply`.".into());
+        }
+        for edit in &edits {
+            if let Some(rewrite) = self.plan_removal(edit, restored(edit).as_ref())? {
+                self.write(&rewrite)?;
+                rewrites.push(rewrite);
             }
-            for edit in &edits {
-                if let Some(rewrite) = self.plan_removal(edit, restored(edit).as_ref())? {
-                    self.write(&rewrite)?;
-                    rewrites.push(rewrite);
-                }
-                self.store.remove_edit(edit)?;
-                self.mark(restored(edit).iter(), LessonState::Applied)?;
-            }
-            self.store.decide(number, state, self.now)?;
-            Ok(change(&lesson, &rewrites, warnings))
-        })
+            self.store.remove_edit(edit)?;
+            self.mark(restored(edit).iter(), LessonState::Applied)?;
+        }
+        self.store.decide(number, state, self.now)?;
+        Ok(change(&lesson, &rewrites, warnings))
     }
 
     /// Puts the lessons that wrote `entries` in `state`.

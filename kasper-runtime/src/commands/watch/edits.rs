@@ -38,9 +38,10 @@ impl Kasper {
                 break;
             }
             let done = match lesson.state {
-                LessonState::Applied => {
-                    self.take_out(lesson.number, LessonState::Expired).map(|it| (Decision::Expired, it))
-                }
+                LessonState::Applied => self
+                    .store
+                    .locked(|| self.take_out(lesson.number, LessonState::Expired))
+                    .map(|it| (Decision::Expired, it)),
                 _ => self.write_lesson(lesson, &hosts, true).map(|it| (Decision::Applied, it)),
             };
             match done {
